@@ -1,0 +1,1 @@
+"""Touch sensing and object recognition for resistive pressure matrices."""

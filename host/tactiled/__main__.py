@@ -1,0 +1,3 @@
+from tactiled.cli.main import tactile
+
+tactile()

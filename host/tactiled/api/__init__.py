@@ -1,0 +1,1 @@
+"""The messages and sockets that other programs use."""

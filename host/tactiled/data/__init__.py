@@ -1,0 +1,1 @@
+"""Recordings, import and export."""

@@ -1,0 +1,1 @@
+"""The serial port, the handshake and the board's clock."""

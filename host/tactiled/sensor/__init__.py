@@ -1,0 +1,1 @@
+"""From counts to pressure and touches. Arrays only."""

@@ -1,0 +1,1 @@
+"""Flashing, diagnosis, calibration and service set-up."""

@@ -1,0 +1,1 @@
+"""Recipes, export and evaluation."""
