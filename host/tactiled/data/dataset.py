@@ -21,6 +21,8 @@ class Dataset:
     rest: Floats | None = None
     units: str | None = None
     signature: Signature | None = None
+    #: Set where the daemon cut the touches out, to the time that it let a grasp settle.
+    settle_s: float | None = None
 
     def __len__(self) -> int:
         return len(self.frames)

@@ -1,0 +1,60 @@
+"""The options of every command that takes DATA, declared once."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tactiled.data.options import DataOptions, parse_shape
+from tactiled.errors import DataError
+
+DataPaths = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="DATA...",
+        help="Recordings; NPZ, NPY, MAT, HDF5, CSV or Tekscan files; images; or folders or zips of them.",
+    ),
+]
+
+_OPTIONS: dict[str, tuple[type, str, str]] = {
+    "shape": (str, "HxW", "Shape of a frame, such as 16x16, or 5x5x5 with pads first."),
+    "label_from": (
+        str,
+        "SOURCE",
+        "A column or array; 'folder'; 'file'; or a pattern for file names, such as '{group}_{label}_*'.",
+    ),
+    "group_from": (str, "SOURCE", "What must not straddle a split: a column, 'folder', 'file' or 'none'."),
+    "values": (str, "NAMES", "The array, or the columns ('3-258', 'taxel*'), that hold the frames."),
+    "units": (str, "UNIT", "Unit of files that state none, such as kPa, psi or mmHg."),
+    "invert": (float, "FULL_SCALE", "Pressure lowers the reading: use FULL_SCALE minus the reading."),
+    "decimal": (str, "MARK", "Decimal mark of text files: '.' or ','."),
+    "encoding": (str, "NAME", "Encoding of text files, such as cp1252 or utf-16.  [default: UTF-8]"),
+    "sensor": (str, "PRESET|FILE", "Recompute recordings with this calibration and orientation."),
+}
+
+
+def with_data_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces a command's parameter `options: DataOptions` by the options that fill it."""
+
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        given = {name: value for name in _OPTIONS if (value := arguments.pop(name)) is not None}
+        if "shape" in given:
+            given["shape"] = parse_shape(given["shape"])
+        if given.get("decimal", ".") not in (".", ","):
+            raise DataError("--decimal takes '.' or ','.")
+        command(**arguments, options=DataOptions(**given))
+
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    own = inspect.signature(command, eval_str=True).parameters.values()
+    parameters = [parameter.replace(kind=keyword) for parameter in own if parameter.name != "options"]
+    for name, (kind, metavar, text) in _OPTIONS.items():
+        option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
+        annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+        parameters.append(inspect.Parameter(name, keyword, default=None, annotation=annotation))
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper
