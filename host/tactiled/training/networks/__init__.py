@@ -1,0 +1,1 @@
+"""Convolutional networks. Training them needs PyTorch; serving them does not."""
