@@ -22,18 +22,10 @@ def encode(packet: Packet) -> bytes:
 class Decoder:
     def __init__(self) -> None:
         self._unwrapper = slip.Unwrapper()
-        #: Stretches of bytes that were not a sound packet.
-        self.corrupt = 0
 
-    def feed(self, data: bytes) -> list[Packet | Scan | Foreign]:
-        packets = []
-        for content in self._unwrapper.feed(data):
-            packet = _parse(content) if content else None
-            if packet is None:
-                self.corrupt += 1
-            else:
-                packets.append(packet)
-        return packets
+    def feed(self, data: bytes) -> list[Packet | Scan | Foreign | None]:
+        """None stands for each stretch of bytes that was not a sound packet."""
+        return [_parse(content) if content else None for content in self._unwrapper.feed(data)]
 
 
 def _parse(content: bytes) -> Packet | Scan | Foreign | None:

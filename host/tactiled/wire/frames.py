@@ -24,6 +24,7 @@ class Scan(NamedTuple):
     totals: Ints
     #: The columns that came with every reading.
     whole: Bools
+    size_bytes: int
 
 
 def decode_frame(content: bytes) -> Scan | None:
@@ -67,7 +68,8 @@ def decode_frame(content: bytes) -> Scan | None:
     counts = np.empty((rows, columns), np.int16)
     counts.fill(-1)
     counts.T[sent] = values
-    return Scan(seq, time_us, zero, counts, np.array(totals, np.int16), np.frombuffer(whole, np.bool_))
+    whole_columns = np.frombuffer(whole, np.bool_)
+    return Scan(seq, time_us, zero, counts, np.array(totals, np.int16), whole_columns, len(content))
 
 
 def encode_frame(seq: int, time_us: int, zero: int, counts: Ints, totals: Ints) -> bytes:
