@@ -19,6 +19,8 @@ constexpr uint32_t BITTEN = 0xB17E0D06;
 volatile uint32_t watchdog_note __attribute__((section(".noinit")));
 bool watchdog_reset;
 
+volatile uint16_t clock_laps;
+
 }  // namespace
 
 ISR(USART0_RX_vect) {
@@ -26,6 +28,8 @@ ISR(USART0_RX_vect) {
   received[head] = UDR0;
   if (uint8_t(head + 1) != received_tail) received_head = head + 1;
 }
+
+ISR(TIMER1_OVF_vect) { ++clock_laps; }
 
 ISR(WDT_vect) { watchdog_note = BITTEN; }
 
@@ -38,6 +42,14 @@ void begin() {
   // Interrupts after half a second and resets after a whole one, which outlasts the slowest scan.
   wdt_enable(WDTO_500MS);
   WDTCSR |= _BV(WDIE);
+  // Timer 1 keeps time in steps of 4 µs. The interrupt behind micros() would break into every scan.
+  TIMSK0 = 0;
+  TCCR1B = 0;
+  TCCR1A = 0;
+  TCNT1 = 0;
+  TIFR1 = _BV(TOV1);
+  TCCR1B = _BV(CS11) | _BV(CS10);
+  TIMSK1 = _BV(TOIE1);
   TCCR2A = 0;
   TCCR2B = _BV(CS21);
   UCSR0A = _BV(U2X0);
@@ -48,7 +60,15 @@ void begin() {
 
 void feed_watchdog() { wdt_reset(); }
 bool was_reset_by_watchdog() { return watchdog_reset; }
-uint32_t now_us() { return micros(); }
+
+uint32_t now_us() {
+  cli();
+  const uint16_t count = TCNT1;
+  uint16_t laps = clock_laps;
+  if ((TIFR1 & _BV(TOV1)) && count < 0x8000) ++laps;
+  sei();
+  return (uint32_t(laps) << 16 | count) << 2;
+}
 
 Pin resolve(uint8_t number) {
   return {portInputRegister(digitalPinToPort(number)), digitalPinToBitMask(number)};

@@ -47,6 +47,12 @@ HOT bool can_send() { return UCSR0A & _BV(UDRE0); }
 HOT void send(uint8_t byte) { UDR0 = byte; }
 bool receive(uint8_t& byte);
 
-HOT uint32_t read_flash(const uint32_t* address) { return pgm_read_dword(address); }
+// One MUL. Left to itself the compiler often widens to sixteen bits first, and takes three.
+HOT uint16_t multiply(uint8_t a, uint8_t b) {
+  asm("" : "+r"(a), "+r"(b));
+  return uint16_t(a) * b;
+}
+
+HOT uint8_t read_flash(const uint8_t* address) { return pgm_read_byte(address); }
 
 }  // namespace board

@@ -2,4 +2,4 @@
 #pragma once
 #include <stdint.h>
 
-constexpr uint32_t BUILD_ID = 0x33DD88B3;
+constexpr uint32_t BUILD_ID = 0xE1757A45;

@@ -32,9 +32,9 @@ void set_speed(uint32_t wanted) {
 
 void send_patterns(uint8_t count) {
   wire::Pattern pattern;
+  for (uint8_t index = 0; index < sizeof pattern.filler; ++index) pattern.filler[index] = 37 * index;
   while (count--) {
     pattern.left = count;
-    for (uint8_t index = 0; index < sizeof pattern.filler; ++index) pattern.filler[index] = count + 37 * index;
     sender::send(pattern);
   }
 }

@@ -59,7 +59,6 @@ bool scan_once(uint32_t now_us) {
     lines::release_rows();
     scan_due_us = now_us + wire::RETRY_MS * MS;
     sender::send(wire::Overload{0, guard::row, outcome.overload});
-    return false;
   }
   was_in_contact = outcome.contact;
   return owed || outcome.contact;

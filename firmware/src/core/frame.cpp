@@ -27,6 +27,7 @@ uint16_t seq;
 namespace detail {
 uint8_t* column_nibbles;
 uint8_t* record;
+uint8_t* mask_end;
 uint8_t* extra;
 }  // namespace detail
 

@@ -8,13 +8,14 @@ namespace frame {
 namespace detail {
 extern uint8_t* column_nibbles;
 extern uint8_t* record;
+extern uint8_t* mask_end;
 extern uint8_t* extra;
 }  // namespace detail
 
 // Packs 7-bit codes. The chip shifts one place a cycle but multiplies in two, hence `scale_`.
 class Codes {
  public:
-  explicit Codes(uint8_t* buffer) : at_(buffer) {}
+  HOT void start_at(uint8_t* buffer) { at_ = buffer; }
 
   HOT void put(uint16_t reading) {
     uint8_t code = reading;
@@ -27,7 +28,7 @@ class Codes {
       scale_ = 128;
       return;
     }
-    const uint16_t shifted = code * scale_;
+    const uint16_t shifted = board::multiply(code, scale_);
     *at_++ = pending_ | uint8_t(shifted);
     pending_ = shifted >> 8;
     scale_ >>= 1;
@@ -39,52 +40,47 @@ class Codes {
   }
 
  private:
-  uint8_t* at_;
+  uint8_t* at_ = nullptr;
   uint8_t pending_ = 0;
   uint8_t scale_ = 1;
 };
 
-// One column's record. Its mask is written as the rows go by, and dropped if it says nothing.
-class Column {
+// Which rows of a column are sent. It is written where it belongs, and left behind if it says nothing.
+class Mask {
  public:
-  HOT Column() { ++detail::record; }
+  HOT Mask() { detail::mask_end = detail::record + 1; }
 
-  HOT void mark_sent() { mask_ |= bit_; }
+  HOT void mark() { marks_ |= bit_; }
 
   HOT void next_row() {
     bit_ <<= 1;
     if (bit_) return;
-    store_mask();
+    store();
     bit_ = 1;
   }
 
-  HOT void finish(uint8_t* start, uint8_t column, uint16_t total, uint8_t sent, uint8_t rows) {
-    using namespace detail;
-    uint8_t nibble = uint8_t(total >> 8) << 2;
-    *start = total;
-    if (sent == 0) {
-      record = start;
-      return;
-    }
-    if (sent == rows) {
-      record = start + 1;
-      nibble |= wire::WHOLE;
-    } else {
-      if (bit_ != 1) store_mask();
-      nibble |= wire::MASKED;
-    }
-    column_nibbles[column >> 1] |= column & 1 ? uint8_t(nibble << 4) : nibble;
+  HOT void finish() {
+    if (bit_ != 1) store();
   }
 
  private:
-  HOT void store_mask() {
-    *detail::record++ = mask_;
-    mask_ = 0;
+  HOT void store() {
+    *detail::mask_end++ = marks_;
+    marks_ = 0;
   }
 
-  uint8_t mask_ = 0;
+  uint8_t marks_ = 0;
   uint8_t bit_ = 1;
 };
+
+HOT void add_column(uint8_t column, uint16_t total, wire::Coverage coverage) {
+  using namespace detail;
+  uint8_t* at = record;
+  *at = total;
+  record = coverage == wire::MASKED ? mask_end : at + 1;
+  const uint8_t nibble = uint8_t(uint8_t(total >> 8) << 2) | coverage;
+  column_nibbles[column >> 1] |= column & 1 ? uint8_t(nibble << 4) : nibble;
+}
 
 // Returns where the codes go.
 uint8_t* begin(uint32_t time_us, uint8_t rows, uint8_t columns, uint8_t zero);

@@ -14,9 +14,19 @@ constexpr uint8_t LONGEST_CHAIN = 64;
 board::Pin selects[wire::MAX_SELECT_PINS];
 uint8_t address;
 uint8_t unconnected;
+// The rows gathered by port, so that all can be flipped in a few writes.
+board::Pin row_ports[wire::MAX_LINES];
+uint8_t row_port_count;
 
 bool chained(const wire::Configure& wiring) { return wiring.wiring & wire::CHAIN; }
 uint8_t row_pin_count(const wire::Configure& wiring) { return chained(wiring) ? 0 : wiring.rows; }
+
+void add_to_row_ports(const board::Pin& pin) {
+  uint8_t port = 0;
+  while (port < row_port_count && row_ports[port].input_register != pin.input_register) ++port;
+  if (port == row_port_count) row_ports[row_port_count++] = {pin.input_register, 0};
+  row_ports[port].mask |= pin.mask;
+}
 
 template <class Visit>
 void for_each_control_pin(const wire::Configure& wiring, Visit visit) {
@@ -90,7 +100,11 @@ void claim(const wire::Configure& checked) {
     channels[column] = setup.column_pins[column] - FIRST_ANALOG_PIN;
     if (setup.wiring & wire::PULL_UP) board::pull_up(setup.column_pins[column]);
   }
-  for (uint8_t row = 0; row < row_pin_count(setup); ++row) rows[row] = board::resolve(setup.row_pins[row]);
+  row_port_count = 0;
+  for (uint8_t row = 0; row < row_pin_count(setup); ++row) {
+    rows[row] = board::resolve(setup.row_pins[row]);
+    add_to_row_ports(rows[row]);
+  }
   drive_rows();
   if (chained(setup)) {
     chain_data = board::resolve(setup.data_pin);
@@ -119,8 +133,8 @@ void release_rows() {
 }
 
 void toggle_all_rows() {
-  const board::Pin* row = detail::rows;
-  for (uint8_t left = setup.rows; left; --left) board::toggle(*row++);
+  const board::Pin* port = row_ports;
+  for (uint8_t left = row_port_count; left; --left) board::toggle(*port++);
 }
 
 }  // namespace lines

@@ -47,12 +47,13 @@ class Walk {
 
   HOT void step() {
     using namespace detail;
-    if (!CHAIN) board::toggle(*row_++);
+    if (!CHAIN) board::toggle(selected_);
     if (--rows_left_ == 0) turn();
     if (CHAIN) {
       pulse_chain();
     } else {
-      board::toggle(*row_);
+      selected_ = *row_++;
+      board::toggle(selected_);
     }
   }
 
@@ -75,6 +76,7 @@ class Walk {
     }
   }
 
+  board::Pin selected_ = detail::nowhere[0];
   const board::Pin* row_ = detail::nowhere;
   uint8_t rows_left_ = 1;
   // Static because it is seldom used, and the scan needs the registers.

@@ -8,10 +8,10 @@ class Receiver {
   // The length of the command that this byte completes, or 0.
   uint8_t feed(uint8_t byte) {
     if (byte == wire::SLIP_END) {
-      const bool sound = length_ > CRC_BYTES && length_ <= sizeof buffer_ && ~inverse_crc_ == crc32::RESIDUE;
+      const bool sound = length_ > CRC_BYTES && length_ <= sizeof buffer_ && crc_.closes();
       const uint8_t content = sound ? length_ - CRC_BYTES : 0;
       length_ = 0;
-      inverse_crc_ = 0;
+      crc_ = crc32::Checksum();
       escaped_ = false;
       return content;
     }
@@ -20,7 +20,7 @@ class Receiver {
     if (escaped_ || length_ > sizeof buffer_) return 0;
     if (length_ < sizeof buffer_) buffer_[length_] = byte;
     ++length_;
-    inverse_crc_ = ~crc32::update(~inverse_crc_, byte);
+    crc_.add(byte);
     return 0;
   }
 
@@ -31,6 +31,6 @@ class Receiver {
   uint8_t buffer_[sizeof(wire::Configure) + CRC_BYTES] = {};
   // One past the buffer's size once the packet is too long.
   uint8_t length_ = 0;
-  uint32_t inverse_crc_ = 0;
+  crc32::Checksum crc_ = {};
   bool escaped_ = false;
 };

@@ -5,6 +5,7 @@
 // an interrupt can only delay a sample, never take it before its lines have settled.
 #pragma once
 #include "board.h"
+#include "packets.h"
 
 namespace sampler {
 
@@ -12,12 +13,12 @@ namespace detail {
 extern uint8_t start_word;
 extern uint8_t hold_ticks;
 extern uint8_t settle_ticks;
-extern uint16_t inversion;
 }  // namespace detail
 
-void configure(uint8_t clock_shift, uint8_t settle_us, bool inverted);
+void configure(uint8_t clock_shift, uint8_t settle_us);
 
 // Use: lines_moved(), then next(), wait_until_held(), lines_moved(), next() and so on.
+template <bool INVERTED>
 class Clock {
  public:
   HOT void lines_moved() { mark_ = board::ticks(); }
@@ -30,7 +31,7 @@ class Clock {
     }
     board::adc_start(word);
     mark_ = board::ticks();
-    return board::adc_result() ^ detail::inversion;
+    return result();
   }
 
   HOT void wait_until_held() const { wait(detail::hold_ticks); }
@@ -38,10 +39,12 @@ class Clock {
   HOT static uint16_t last() {
     while (board::adc_busy()) {
     }
-    return board::adc_result() ^ detail::inversion;
+    return result();
   }
 
  private:
+  HOT static uint16_t result() { return INVERTED ? board::adc_result() ^ wire::FULL_SCALE : board::adc_result(); }
+
   HOT void wait(uint8_t ticks) const {
     while (uint8_t(board::ticks() - mark_) < ticks) {
     }

@@ -10,7 +10,7 @@ namespace scan {
 struct Outcome {
   // Some reading was over its threshold.
   bool contact;
-  // Not zero if the guard stopped the scan; there is then no frame.
+  // Not zero if the scan before this one overloaded a row.
   uint16_t overload;
 };
 

@@ -6,7 +6,7 @@ namespace {
 enum Stage : uint8_t { IDLE, OPENING, FIRST, SECOND, THIRD, CHECKSUM };
 Stage stage;
 Span parts[3];
-uint32_t checksum;
+crc32::Checksum checksum;
 // The second byte of an escape, and the end of the span that it interrupted.
 uint8_t owed;
 const uint8_t* resume_end;
@@ -16,7 +16,7 @@ const uint8_t* resume_end;
 namespace detail {
 
 Span plain;
-uint32_t crc;
+crc32::Checksum crc;
 
 COLD void send_escape(uint8_t byte) {
   board::send(wire::SLIP_ESCAPE);
@@ -35,8 +35,8 @@ COLD void move_on() {
     board::send(wire::SLIP_END);
     stage = IDLE;
   } else if (stage == THIRD) {
-    checksum = ~crc;
-    plain.begin = reinterpret_cast<const uint8_t*>(&checksum);
+    checksum = crc;
+    plain.begin = checksum.bytes;
     plain.end = plain.begin + sizeof checksum;
     stage = CHECKSUM;
   } else {
@@ -53,7 +53,7 @@ void start(Span first, Span second, Span third) {
   parts[0] = first;
   parts[1] = second;
   parts[2] = third;
-  detail::crc = crc32::START;
+  detail::crc = crc32::Checksum();
   stage = OPENING;
 }
 

@@ -16,8 +16,8 @@ void start(Span first, Span second = Span(), Span third = Span());
 void flush();
 
 template <class Packet>
-void send(Packet packet) {
-  packet.id = Packet::ID;
+void send(Packet&& packet) {
+  packet.id = packet.ID;
   const uint8_t* bytes = reinterpret_cast<const uint8_t*>(&packet);
   start({bytes, bytes + sizeof packet});
   flush();
@@ -26,7 +26,7 @@ void send(Packet packet) {
 namespace detail {
 // Empty whenever the next byte is anything but plain content.
 extern Span plain;
-extern uint32_t crc;
+extern crc32::Checksum crc;
 void send_escape(uint8_t byte);
 void move_on();
 }  // namespace detail
@@ -38,7 +38,7 @@ HOT void pump() {
   if (at == plain.end) return move_on();
   const uint8_t byte = *at++;
   plain.begin = at;
-  crc = crc32::update(crc, byte);
+  crc.add(byte);
   if (byte == wire::SLIP_END || byte == wire::SLIP_ESCAPE) return send_escape(byte);
   board::send(byte);
 }

@@ -86,8 +86,8 @@ class EmulatedBoard:
             case packets.Thresholds() if scanner and command.column < scanner.setup.columns:
                 scanner.levels[:, command.column] = list(command.levels[: scanner.setup.rows])
             case packets.TestLink() if command.count <= 100:
+                filler = bytes(37 * index % 256 for index in range(packets.PATTERN_BYTES))
                 for left in reversed(range(command.count)):
-                    filler = bytes((left + 37 * index) % 256 for index in range(packets.PATTERN_BYTES))
                     self._send(encode(packets.Pattern(left, filler)))
             case packets.Release():
                 self._scanner, self._hello_due = None, self._time + packets.IDLE_HELLO_MS / 1000
