@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from tactiled.data.dataset import Dataset
-from tactiled.data.options import shape_text
+from tactiled.data.naming import clean_label, label_key
+from tactiled.data.options import note, shape_text
 from tactiled.errors import DataError
 
 MAX_BYTES_IN_MEMORY = 8 << 30
@@ -24,7 +25,8 @@ class Agreement:
         self._first = other, shape, units = self._first or (name, piece.frames.shape[1:], piece.units)
         if piece.frames.shape[1:] != shape:
             raise DataError(
-                f"its frames are {shape_text(piece.frames.shape[1:])}, but those of {other} are {shape_text(shape)}. "
+                f"its frames are {shape_text(piece.frames.shape[1:])}, but those of {other} are "
+                f"{shape_text(shape)}. "
                 "Name the files of one sensor, or pass --shape if a row is a frame."
             )
         if piece.units != units:
@@ -39,6 +41,29 @@ class Agreement:
                     f"was recorded with another calibration or orientation than {other}. "
                     "Pass --sensor with your present settings to recompute both."
                 )
+
+
+class Spellings:
+    """Makes one class of `cup`, `Cup` and `cup.`, under the first spelling seen."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def unify(self, piece: Dataset) -> Dataset:
+        if piece.labels is None:
+            return piece
+        typed = piece.labels.tolist()
+        meant = {label: self._meant(label) for label in dict.fromkeys(typed)}
+        if all(label == spelling for label, spelling in meant.items()):
+            return piece
+        return replace(piece, labels=np.array([meant[label] for label in typed]))
+
+    def _meant(self, typed: str) -> str:
+        label = clean_label(typed)
+        first = self._first.setdefault(label_key(label), label)
+        if first != label:
+            note(f"took the label {label!r} to be {first!r}.")
+        return first
 
 
 class TouchNumbers:
@@ -69,6 +94,8 @@ class TouchNumbers:
                     f"the rows of touch {key[0]} are not together. Sort the table by touch and time."
                 )
             text = str(key[0])
+            if not text:
+                raise DataError("a frame has no touch number. Give it one, or delete it.")
             number = int(text) if text.isdecimal() and len(text) < 18 else self._spare
             number = self._spare if number in self._used else number
             self._numbers[key], self._last, self._spare = number, key, max(self._spare, number + 1)

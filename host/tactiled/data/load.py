@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from tactiled.data.dataset import Dataset
-from tactiled.data.joining import Agreement, TouchNumbers, join
-from tactiled.data.naming import Named, clean_label, name_sources, names_a_column
+from tactiled.data.joining import Agreement, Spellings, TouchNumbers, join
+from tactiled.data.naming import Named, name_sources, names_a_column
 from tactiled.data.options import DataOptions, note
 from tactiled.data.readers import PIECE_VALUES
 from tactiled.data.sources import Source, find_sources
@@ -23,7 +23,7 @@ _KPA_PER_UNIT |= {"mmhg": 0.1333224, "n/cm2": 10.0, "kg/cm2": 98.0665, "g/cm2": 
 
 
 def load(paths: Paths, options: DataOptions | None = None, labelled: bool = False) -> Dataset:
-    """Every frame, in order. With `labelled`, a frame without a label is an error that says how to give one."""
+    """Every frame, in order. With `labelled`, a missing label is an error that says how to give one."""
     return join(stream(paths, options, labelled))
 
 
@@ -53,7 +53,7 @@ def _fields(piece: Dataset) -> tuple[object, ...]:
 
 
 def _pieces(paths: Paths, options: DataOptions, labelled: bool) -> Iterator[Dataset]:
-    agreement, touches = Agreement(), TouchNumbers()
+    agreement, spellings, touches = Agreement(), Spellings(), TouchNumbers()
     with ExitStack() as closing:
         sources = find_sources(paths, closing)
         if options.sensor and not any(source.kind == "recording" for source in sources):
@@ -68,6 +68,7 @@ def _pieces(paths: Paths, options: DataOptions, labelled: bool) -> Iterator[Data
                     piece = _in_pressure(
                         _named(piece, source, named, options, len(sources) > 1), options, count
                     )
+                    piece = spellings.unify(piece)
                     if labelled:
                         _require_labels(piece, advice, count)
                     if source is sources[0] and count == 0:
@@ -101,9 +102,6 @@ def _named(piece: Dataset, source: Source, named: Named, options: DataOptions, s
             and (len(piece) > 1 or piece.times is not None)
         ):
             groups = np.full(len(piece), source.name)
-    elif labels is not None:
-        kinds, which = np.unique(labels, return_inverse=True)
-        labels = np.array([clean_label(kind) for kind in kinds.tolist()])[which]
     if named.group:
         groups = np.full(len(piece), named.group)
     labels = None if options.label_from == "none" else labels
@@ -118,7 +116,8 @@ def _in_pressure(piece: Dataset, options: DataOptions, frames_before: int) -> Da
             f"frame {frame} holds NaN or infinite values. Replace them, with 0 where no taxel is."
         )
     if piece.times is not None and not np.isfinite(piece.times).all():
-        raise DataError("some of its times are NaN or infinite. Correct them.")
+        frame = frames_before + int(np.isfinite(piece.times).argmin()) + 1
+        raise DataError(f"the time of frame {frame} is NaN or infinite. Correct it.")
     if units is None or units.strip().lower() in ("", "raw"):
         units = options.units
     if options.invert is not None:
@@ -149,5 +148,6 @@ def _note_polarity(piece: Dataset, options: DataOptions) -> None:
         low, middle, high = np.percentile(piece.frames[:64], [0, 50, 100])
         if middle > 0.4 * high and high > low:
             note(
-                "most readings are far above zero. If pressure lowers them, pass --invert with the full-scale reading."
+                "most readings are far above zero. "
+                "If pressure lowers them, pass --invert with the full-scale reading."
             )

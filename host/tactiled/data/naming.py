@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from urllib.parse import unquote
 
 from tactiled.data.options import DataOptions
 from tactiled.data.sources import Source
@@ -25,6 +24,11 @@ def clean_label(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def label_key(label: str) -> str:
+    """Equal for two spellings of one name. Single letters keep their case, as they may be the objects."""
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".") if len(label) > 1 else label
+
+
 def names_a_column(choice: str | None) -> bool:
     return choice is not None and choice not in ("folder", "file", "none") and "{" not in choice
 
@@ -40,10 +44,7 @@ def name_sources(sources: Sequence[Source], options: DataOptions) -> tuple[list[
     if group_from is None and "{group}" in (options.label_from or ""):
         group_from = options.label_from
     groups = [group_from and _field(source, group_from, "group") for source in sources]
-    named = [
-        Named(label and clean_label(unquote(label)), group)
-        for label, group in zip(labels, groups, strict=True)
-    ]
+    named = [Named(label and clean_label(label), group) for label, group in zip(labels, groups, strict=True)]
     return named, advice
 
 

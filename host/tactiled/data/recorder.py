@@ -1,25 +1,24 @@
 """Turns one sensor's messages into a recording."""
 
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from tactiled.api.messages import Contact, Message, Raw, Setup
+from tactiled.api.client import Client
+from tactiled.api.messages import Contact, Message, Raw, Setup, Status
 from tactiled.data.recording import Scans, Touch, scans_name, start_session, write_scans, write_touch
 from tactiled.sensor.settings import Sensor
 
 TOPICS = ("setup", "contact", "raw", "status")
 #: Counts in one file. A touch of any length holds no more than this in memory.
 PART_VALUES = 1 << 19
+#: The daemon reports its status every second.
+SILENCE_S = 3.0
 
-
-class Outcome(NamedTuple):
-    session: Path | None
-    number: int
-    #: None if the touch was not saved; `problem` then says why.
-    touch: Touch | None
-    problem: str = ""
+#: A touch that was saved, or a line for the user about why none was.
+Outcome = Touch | str
 
 
 class _Take:
@@ -43,7 +42,34 @@ class Recorder:
         self._saved = 0
         self._take: _Take | None = None
 
-    def knows(self, run: str) -> bool:
+    def attach(self, client: Client) -> Status:
+        """Returns once no touch can slip by: a status has come, so the subscription to TOPICS is in force."""
+        status = client.wait_for(Status)
+        self.feed(client.setup())
+        return status
+
+    def listen(self, client: Client, stopped: Callable[[], bool]) -> Iterator[Outcome]:
+        heard, reported = time.monotonic(), None
+        while not stopped():
+            problem, outcome = reported, None
+            if message := client.receive(0.1):
+                if isinstance(message, Status):
+                    problem = None if message.connected else message.problem or "the board is not connected."
+                    if not self._knows(message.run):
+                        outcome = self.feed(client.setup())
+                outcome = self.feed(message) or outcome
+                heard = time.monotonic()
+            elif time.monotonic() - heard > SILENCE_S:
+                problem, outcome = "the daemon has gone silent.", self.finish("fault")
+            if outcome:
+                yield outcome
+            if problem != reported:
+                reported = problem
+                yield f"Waiting: {problem}" if problem else "Recording again."
+        if outcome := self.finish():
+            yield outcome
+
+    def _knows(self, run: str) -> bool:
         """False until it has been fed a Setup of this run: the daemon may have restarted with another."""
         return self._setup is not None and self._setup.run == run
 
@@ -52,7 +78,7 @@ class Recorder:
         take = self._take
         if isinstance(message, Setup):
             changed = self._setup is not None and self._setup.settings != message.settings
-            outcome = self.finish("fault") if changed or not self.knows(message.run) else None
+            outcome = self.finish("fault") if changed or not self._knows(message.run) else None
             self._setup = message
             if changed:
                 self._session, self._saved = None, 0
@@ -61,7 +87,7 @@ class Recorder:
             return self.finish("fault")
         if isinstance(message, Contact) and message.state == "start":
             outcome = self.finish("fault")
-            self._take = _Take(message, self.label) if self.label and self.knows(message.run) else None
+            self._take = _Take(message, self.label) if self.label and self._knows(message.run) else None
             return outcome
         if take and isinstance(message, Contact) and message.touch == take.start.touch:
             return self.finish("brief" if message.brief else message.reason or "released")
@@ -88,11 +114,11 @@ class Recorder:
         ):
             self._discard(take)
             why = "it was only a brush" if reason == "brief" else f"it was cut short ({reason})"
-            return Outcome(None, 0, None, why)
+            return f"Skipped a touch: {why}."
         touch = Touch(take.label, take.start.time, seconds, take.scans, take.parts + bool(take.rows), reason)
         self._write(take, touch)
         self._saved += 1
-        return Outcome(self._session, self._saved, touch)
+        return touch
 
     @property
     def _sensor(self) -> Sensor:

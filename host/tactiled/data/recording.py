@@ -71,9 +71,9 @@ def start_session(recording: Path, sensor: Sensor) -> Path:
     """Always a new folder, so that nothing is overwritten and two recorders can share a recording."""
     recording.mkdir(parents=True, exist_ok=True)
     started = time.time()
-    name = time.strftime("%Y%m%d-%H%M%S", time.gmtime(started))
+    stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime(started))
     for attempt in itertools.count(1):
-        folder = recording / (name if attempt == 1 else f"{name}-{attempt}")
+        folder = recording / f"{stamp}{f'.{attempt}' * (attempt > 1)}-{sensor.name}"
         try:
             folder.mkdir()
             break
@@ -111,7 +111,8 @@ def read_session(source: Source) -> Session:
         raise DataError("was not written by `tactile record`. Name the files beside it one by one.")
     if stamp.version > VERSION:
         raise DataError(
-            f"is a recording of format {stamp.version}, and this tactiled reads up to {VERSION}. Upgrade tactiled."
+            f"is a recording of format {stamp.version}, and this tactiled reads up to {VERSION}. "
+            "Upgrade tactiled."
         )
     return _read_json(source.open(), Session, SESSION_FILE)
 
@@ -131,7 +132,8 @@ def read_scans(source: Source, number: int, touch: Touch) -> Iterator[Scans]:
                 scans = Scans(*(arrays[field] for field in Scans._fields))
         except Exception as error:  # zipfile, zlib and NumPy each have their own
             raise DataError(
-                f"{name} is missing or damaged. Restore it, or delete {touch_name(number)} to drop that touch."
+                f"{name} is missing or damaged. "
+                f"Restore it, or delete {touch_name(number)} to drop that touch."
             ) from error
         yield scans
 

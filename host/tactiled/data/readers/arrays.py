@@ -13,7 +13,7 @@ from tactiled.data.naming import names_a_column
 from tactiled.data.options import DataOptions, Shape, shape_text
 from tactiled.data.readers import MAX_TAXELS, PIECE_VALUES
 from tactiled.data.readers.containers import Array, open_arrays
-from tactiled.data.readers.roles import find_roles, plain, seconds_per_tick
+from tactiled.data.readers.roles import find_roles, in_seconds, plain
 from tactiled.data.readers.shapes import shape_of_matrix, shape_of_row
 from tactiled.data.sources import Source
 from tactiled.errors import DataError
@@ -92,7 +92,7 @@ def _annotations(arrays: dict[str, Array], frames_name: str, options: DataOption
             values = values.argmax(axis=1)
         values = values.ravel()
         if role == "times":
-            notes[role] = values.astype(np.float64) * seconds_per_tick(names[place])
+            notes[role] = in_seconds(values.astype(np.float64), names[place])
         elif role == "units":
             notes[role] = str(_as_text(values)[0])
         else:

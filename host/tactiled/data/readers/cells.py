@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -41,13 +40,11 @@ def split(line: str, delimiter: str | None) -> list[str]:
 
 
 def find_delimiter(lines: list[str]) -> str | None:
-    """The one that cuts the most lines into equally many cells. A comma may be a decimal mark, so it is late."""
+    """The one that cuts the most lines into values. A comma may be a decimal mark, so it loses a tie."""
 
-    def score(delimiter: str | None) -> tuple[bool, int]:
+    def score(delimiter: str | None) -> int:
         rows = [split(line, delimiter) for line in lines]
-        widths = Counter(len(row) for row in rows if len(row) > 1 and any(map(_is_value, row)))
-        agreeing = max(widths.values(), default=0)
-        return agreeing > 0, widths.total()
+        return sum(len(row) > 1 and any(map(_is_value, row)) for row in rows)
 
     return max(("\t", ";", "|", ",", None), key=score)
 
@@ -77,7 +74,8 @@ class Numbers:
                 doubtful = cell if last == "," or delimiter == ";" else doubtful
         if doubtful:
             raise DataError(
-                f"{doubtful} could be a fraction or a number in the thousands. Pass --decimal . or --decimal ,"
+                f"{doubtful} could be a fraction or a number in the thousands. Pass --decimal . "
+                "or --decimal ,"
             )
         return cls(".")
 

@@ -69,7 +69,8 @@ def assign(header: list[str] | None, rows: list[list[str]], options: DataOptions
         names[place] for place in free if names[place] and place not in {*taxels, *roles.values()}
     ][:5]:
         note(
-            f"left out columns such as {', '.join(ignored)}; --values, --label-from and --group-from use them."
+            f"left out columns such as {', '.join(ignored)}; "
+            "--values, --label-from and --group-from use them."
         )
     if set(taxels) <= set(lists):
         lengths = {len(list_items(columns[place][0])) for place in taxels}

@@ -41,4 +41,7 @@ def _read_page(page: Image.Image, options: DataOptions) -> Dataset:
     shape = options.shape or (int(page.info.get("tactiled_pads", 1)), -1, page.width)
     if options.shape and (shape[0] * shape[1], shape[2]) != values.shape:
         raise DataError(f"is {shape_text(values.shape)}, which --shape {shape_text(shape)} does not fit.")
-    return Dataset(values.reshape(1, *shape), units=page.info.get("tactiled_units"))
+    label, group, units = (page.info.get(f"tactiled_{key}") for key in ("label", "group", "units"))
+    return Dataset(
+        values.reshape(1, *shape), label and np.array([label]), group and np.array([group]), units=units
+    )

@@ -2,6 +2,7 @@
 
 import re
 
+from tactiled.arrays import Floats
 from tactiled.data.naming import names_a_column
 from tactiled.data.options import DataOptions
 
@@ -14,7 +15,7 @@ _NAMES = {
     "units": "unit",
 }
 _TIME_UNITS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
-_TIME_UNITS |= {"millis": 1e-3, "micros": 1e-6, "rosbagtimestamp": 1e-9}
+_TIME_UNITS |= {"millis": 1e-3, "micros": 1e-6}
 
 
 def plain(name: str) -> str:
@@ -38,7 +39,9 @@ def find_roles(names: list[str], options: DataOptions) -> dict[str, int]:
     return roles
 
 
-def seconds_per_tick(name: str) -> float:
-    """The unit that a time column's name gives, as in `time_ms` or `Time (ms)`."""
+def in_seconds(ticks: Floats, name: str) -> Floats:
+    """By the unit in a name such as `time_ms` or `Time (ms)`, or else by the size of a Unix time."""
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[MUN]s$)", " ", name).lower())
-    return _TIME_UNITS.get(words[-1] if words else "s", 1.0)
+    largest = ticks.max(initial=0)
+    by_size = next((unit for unit in (1e-9, 1e-6, 1e-3) if largest * unit > 1e9), 1.0)
+    return ticks * _TIME_UNITS.get("".join(words[-1:]), by_size)

@@ -13,7 +13,8 @@ def shape_of_row(width: int, options: DataOptions) -> Shape:
     """For a table that is known to hold a frame a row."""
     if options.shape and math.prod(options.shape) != width:
         raise DataError(
-            f"a row has {width} values, but --shape {shape_text(options.shape)} needs {math.prod(options.shape)}. "
+            f"a row has {width} values, but --shape {shape_text(options.shape)} needs "
+            f"{math.prod(options.shape)}. "
             "Correct it, or pick the columns with --values and --label-from."
         )
     for shape in (options.shape, options.likely_shape):
@@ -26,7 +27,8 @@ def shape_of_row(width: int, options: DataOptions) -> Shape:
     height = max(factor for factor in range(1, side + 1) if width % factor == 0)
     raise DataError(
         f"a row has {width} values, and nothing says how they are laid out. Pass --shape, such as "
-        f"{height}x{width // height}; if some columns are not taxels, name them with --label-from or --values."
+        f"{height}x{width // height}; "
+        "if some columns are not taxels, name them with --label-from or --values."
     )
 
 

@@ -61,5 +61,6 @@ def _grid(rows: list[str], width: int, last_line: int) -> np.ndarray:
         return values.reshape(len(rows), width)
     except ValueError:
         raise DataError(
-            f"the frame that ends on line {last_line} is not {len(rows)} rows of {width} numbers. Export it again."
+            f"the frame that ends on line {last_line} is not {len(rows)} rows of {width} numbers. "
+            "Export it again."
         ) from None

@@ -16,7 +16,7 @@ from tactiled.data.options import DataOptions, Shape, shape_text
 from tactiled.data.readers import MAX_TAXELS, tekscan
 from tactiled.data.readers.cells import Numbers, find_delimiter, is_list, is_number, list_items, split
 from tactiled.data.readers.columns import Columns, assign
-from tactiled.data.readers.roles import seconds_per_tick
+from tactiled.data.readers.roles import in_seconds
 from tactiled.data.readers.shapes import LONGEST_SIDE, shape_of_matrix, shape_of_row
 from tactiled.data.sources import Source
 from tactiled.errors import DataError
@@ -27,7 +27,7 @@ _PIECE_CHARACTERS = 1 << 22
 _MAX_LINE = 32 * MAX_TAXELS
 _HEAD_CELLS = 20_000
 _NOT_BLANK = re.compile(r'[^\s,;|"\x1a]')
-_COMMENT = re.compile(r"\s*(#(\s|$)|//|sep=.\s*$)")
+_COMMENT = re.compile(r"\s*(#(\s|$)|//|```|sep=.\s*$)")
 
 
 def read(source: Source, options: DataOptions) -> Iterator[Dataset]:
@@ -42,7 +42,8 @@ def read(source: Source, options: DataOptions) -> Iterator[Dataset]:
                 yield from _read_table(_lines(io.TextIOWrapper(file, options.encoding)), options)
         except UnicodeError:
             raise DataError(
-                "is not text in the expected encoding. Save it as CSV UTF-8, or pass --encoding cp1252 or utf-16."
+                "is not text in the expected encoding. "
+                "Save it as CSV UTF-8, or pass --encoding cp1252 or utf-16."
             ) from None
 
 
@@ -112,7 +113,8 @@ class _Table:
     def _values(self, number: int, cells: list[str]) -> list[float]:
         if len(cells) > self.width or len(cells) <= max(self.columns.taxels):
             raise DataError(
-                f"line {number} has {len(cells)} cells where the others have {self.width}. Correct or delete it."
+                f"line {number} has {len(cells)} cells where the others have {self.width}. "
+                "Correct or delete it."
             )
         values = []
         for place in self.columns.taxels:
@@ -124,7 +126,8 @@ class _Table:
             except ValueError:
                 what = f"{cell[:40]!r} is not a number" if cell else "the cell is empty"
                 raise DataError(
-                    f"line {number}, column {place + 1}: {what}. Correct it, or leave the column out with --values."
+                    f"line {number}, column {place + 1}: {what}. "
+                    "Correct it, or leave the column out with --values."
                 ) from None
             values += found
         if len(values) != self.values_per_row:
@@ -253,7 +256,7 @@ def _annotate(piece: Dataset, cells: dict[str, list[str]], table: _Table) -> Dat
 
 def _seconds(column: list[str], name: str, numbers: Numbers) -> np.ndarray:
     try:
-        return np.array([numbers.parse(cell) for cell in column]) * seconds_per_tick(name)
+        return in_seconds(np.array([numbers.parse(cell) for cell in column]), name)
     except ValueError:
         import pandas as pd
 
