@@ -10,21 +10,14 @@ import onnxruntime
 
 from tactiled.arrays import Bools, Floats
 from tactiled.errors import ModelError
+from tactiled.inference import shape_text
 from tactiled.inference.card import read_card
 from tactiled.sensor.signature import Signature, converter
 
-KPA_PER_UNIT = {
-    "kpa": 1.0,
-    "pa": 0.001,
-    "mpa": 1000.0,
-    "bar": 100.0,
-    "mbar": 0.1,
-    "psi": 6.894757,
-    "mmhg": 0.1333224,
-    "n/cm2": 10.0,
-}
 #: Frames in one run of a graph. A network that enlarges them holds megabytes for each.
 BATCH = 32
+#: How the units begin of data that was read with --invert.
+INVERTED = "counts below"
 
 
 class Prediction(msgspec.Struct, frozen=True):
@@ -43,22 +36,19 @@ def open_session(graph: bytes) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def shape_text(shape: tuple[int, ...]) -> str:
-    return "x".join(map(str, shape[1:] if len(shape) == 3 and shape[0] == 1 else shape))
-
-
 def kpa_per(units: str | None) -> float | None:
-    """None for anything that is not a unit of pressure."""
-    return KPA_PER_UNIT.get((units or "").lower())
+    """Readers convert every unit of pressure to kPa, so anything else is not one."""
+    return 1.0 if units == "kPa" else None
 
 
 class Model:
-    def __init__(self, path: Path | str) -> None:
+    def __init__(self, path: Path | str, content: bytes | None = None) -> None:
+        """With `content`, the file's bytes, `path` only names the model."""
         self.path = Path(path)
-        if not self.path.is_file():
+        if content is None and not self.path.is_file():
             raise ModelError(f"{path}: there is no such model file. Make one with `tactile train`.")
         try:
-            self._session = open_session(self.path.read_bytes())
+            self._session = open_session(self.path.read_bytes() if content is None else content)
         except OSError as error:
             raise ModelError(f"{path}: {error.strerror}. Make the model readable to this user.") from None
         except Exception:  # onnxruntime's errors share no other base
@@ -124,21 +114,21 @@ class Model:
     def _gain(self, units: str | None, scale: float | None) -> float:
         if scale is not None and not 0 < scale < math.inf:
             raise ModelError(f"the scale is {scale}. Give a positive number: kPa per unit of the data.")
-        given, taught = kpa_per(units), kpa_per(self.card.units)
-        if given is None:
-            if taught and units:
-                raise ModelError(
-                    f"{self.path} was taught on {self.card.units}, and this data is in {units}. "
-                    "Convert the data to pressure, or train on data like it."
-                )
-            return 1.0
-        taught = taught or scale or self.card.scale
-        if taught is None:
+        taught = self.card.units
+        if units == "kPa":
+            if kpa_per_unit := kpa_per(taught) or scale or self.card.scale:
+                return 1 / kpa_per_unit
             raise ModelError(
-                f"{self.path} was taught on data without pressure units, so it cannot read {units}. "
+                f"{self.path} was taught on data without pressure units, so it cannot read kPa. "
                 "State the kPa that one unit of that data stands for: --scale, here or when training."
             )
-        return given / taught
+        # Data that states no units is taken to be like the model's, unless either was turned over.
+        if units != taught and ((units and taught) or (units or taught or "").startswith(INVERTED)):
+            raise ModelError(
+                f"{self.path} was taught on {taught or 'plain readings'}, and this data is in "
+                f"{units or 'plain readings'}. Give the same --units and --invert as in training."
+            )
+        return 1.0
 
     def _check_shape(self, shape: tuple[int, ...]) -> None:
         if shape != self.card.shape:

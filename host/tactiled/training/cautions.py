@@ -22,7 +22,7 @@ def cautions(samples: Dataset, task: Task) -> Iterator[str]:
     if len(unscored):
         yield (
             f"No score for {name_some(labels[unscored])}: the samples of each lie in one group, or are "
-            "copies of one frame. Record them again, or pass --ignore-groups if they are independent."
+            "copies of one frame. Record them again, or pass --group-from none if they are independent."
         )
     if samples.groups is not None and samples.touches is not None:
         once = np.unique(task.classes[splits.in_one_group(task.classes, splits.numbered(samples.groups))])

@@ -9,6 +9,7 @@ import onnx
 from onnx import TensorProto, helper
 
 from tactiled.arrays import Floats
+from tactiled.data.files import written
 from tactiled.errors import ModelError
 from tactiled.inference.card import METADATA_KEY, Card
 from tactiled.inference.model import Model
@@ -27,19 +28,18 @@ def export(fitted: Fitted, card: Card, frames: Floats, output: Path) -> None:
     helper.set_model_props(model, {METADATA_KEY: msgspec.json.encode(card).decode()})
     model.producer_name = "tactiled"
     onnx.checker.check_model(model)
-    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".tactile-") as folder:
-        draft = Path(folder) / output.name
-        draft.write_bytes(model.SerializeToString())
-        _check_parity(fitted, Model(draft), _probes(frames))
-        draft.replace(output)
+    content = model.SerializeToString()
+    _check_parity(fitted, Model(output, content), _probes(frames))
+    with written(output) as file:
+        file.write(content)
 
 
-def check_destination(output: Path) -> None:
-    """Fails before the work is done, not after."""
+def check_destination(output: Path, suffix: str = ".onnx") -> None:
+    """Fails before the work is done, not after. A slip of the hand must not replace the data."""
     if output.is_dir():
-        raise ModelError(f"{output} is a folder. Name a file, such as {output / 'model.onnx'}.")
-    if output.exists() and output.suffix.lower() != ".onnx":
-        raise ModelError(f"{output} exists and is not an .onnx file, so it is kept. Choose another name.")
+        raise ModelError(f"{output} is a folder. Name a file in it that ends in {suffix}.")
+    if output.exists() and output.suffix.lower() != suffix:
+        raise ModelError(f"{output} exists and is not an {suffix} file, so it is kept. Choose another name.")
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=output.parent).close()

@@ -38,6 +38,8 @@ class Recipe:
     options: tuple[str, ...] = ()
     #: Whether the last fold's fit is the model, where a second fit on everything would take too long.
     keeps_fold: bool = False
+    #: Whether fits run side by side in threads. Not for a library that fills the cores by itself.
+    threads: bool = False
 
 
 #: Name to "module:attribute", so that nothing heavy is imported until it is asked for.

@@ -43,3 +43,7 @@ class Report(msgspec.Struct, kw_only=True):
     about: dict[str, str | int]
     notes: list[str]
     sections: list[Section]
+
+
+def cell_text(cell: str | int | float) -> str:
+    return f"{cell:.2f}" if isinstance(cell, float) else str(cell)

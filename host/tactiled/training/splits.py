@@ -78,3 +78,10 @@ def shuffled(classes: Ints, groups: Ints, test_share: float, repeats: int, seed:
                 tested[group] = True
                 taken += counts[group]
         yield np.flatnonzero(~tested[groups]), np.flatnonzero(tested[groups])
+
+
+def spread_over_classes(classes: Ints, most: int) -> Ints:
+    """Up to `most` rows, in order, drawn as evenly from the classes as their sizes allow."""
+    order = np.lexsort((np.random.default_rng(0).random(len(classes)), classes))
+    turn = np.arange(len(classes)) - np.searchsorted(classes[order], classes[order])
+    return np.sort(order[np.argsort(turn, kind="stable")[:most]])

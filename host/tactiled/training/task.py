@@ -45,6 +45,8 @@ class Task:
     #: Settings that only some recipes have; each recipe names its own.
     options: Mapping[str, Any] = field(default_factory=dict)
     progress: Progress = quiet
+    #: False where only the labels will be read, so that a recipe may spare itself the calibration.
+    calibrate: bool = True
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -61,6 +63,11 @@ class Task:
             copies=self.copies[rows],
         )
 
+    def at_most(self, count: int, per_class: int = 4) -> "Task":
+        """A balanced part, large enough to make a choice on and small enough to try many."""
+        count = max(count, per_class * len(self.labels))
+        return self if len(self) <= count else self.take(splits.spread_over_classes(self.classes, count))
+
     def folds(self, count: int) -> list[Split]:
         """For a score that is reported. Empty where nothing can be held out."""
         return self._without_copies(splits.k_fold(self.classes, self.groups, count, self.seed))
@@ -76,7 +83,9 @@ class Task:
         groups = self.groups
         for finer in (self.copies, np.arange(len(self))):
             groups = np.where(splits.in_one_group(self.classes, groups), groups.max() + 1 + finer, groups)
-        return splits.k_fold(self.classes, groups, count, self.seed + 1)
+        everything = np.arange(len(self))
+        # With one sample a class nothing is left to hold out, and any choice is as good as another.
+        return splits.k_fold(self.classes, groups, count, self.seed + 1) or [(everything, everything)]
 
     def _without_copies(self, candidates: Iterable[Split]) -> list[Split]:
         """Copies across groups cannot be kept on one side, so they leave the training side."""
@@ -116,7 +125,7 @@ def _checked_classes(samples: Dataset) -> tuple[tuple[str, ...], Ints]:
     if not len(samples):
         raise DataError("the data holds no samples. Record some with `tactile record --label NAME`.")
     if samples.labels is None:
-        raise DataError("the data has no labels. Say where they are; --help lists the options.")
+        raise DataError("the data has no labels. Name their source with --label-from.")
     labels, classes, counts = np.unique(samples.labels.astype(str), return_inverse=True, return_counts=True)
     if len(labels) == 1:
         raise DataError(f"every sample is labelled {name_some(labels)}. Teach at least two classes.")

@@ -1,7 +1,8 @@
 """Samples in; a model file and a score that can be believed out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,10 @@ from tactiled.arrays import Floats, Strings
 from tactiled.data.dataset import Dataset
 from tactiled.errors import DataError
 from tactiled.inference.card import Card, Score, Sensor
-from tactiled.inference.model import kpa_per
 from tactiled.training.cautions import cautions
 from tactiled.training.export import check_destination, export
-from tactiled.training.recipe import find_recipe, fit_and_test
+from tactiled.training.parallel import run_all
+from tactiled.training.recipe import Fitted, find_recipe, fit_and_test
 from tactiled.training.task import Progress, make_task, part_of
 
 FOLDS = 5
@@ -26,6 +27,8 @@ class Summary:
     card: Card
     #: [N, K], each sample by a model that never saw its group; NaN for a sample that was not held out.
     probabilities: Floats
+    #: Of the held-out answers, [true][answered].
+    confusion: list[list[int]]
 
     @property
     def predicted(self) -> Strings:
@@ -49,7 +52,7 @@ def train(
 
     The score is nested: each fold repeats the recipe's whole search without the samples that score it.
     """
-    if scale is not None and (kpa_per(samples.units) or not 0 < scale < np.inf):
+    if scale is not None and (samples.units == "kPa" or not 0 < scale < np.inf):
         raise DataError("--scale takes a positive number, and only for data without pressure units.")
     method = find_recipe(recipe, options)
     task = make_task(samples, seed, options, progress)
@@ -57,19 +60,31 @@ def train(
 
     folds = task.folds(FOLDS)[: method.scored_folds]
     refit = not (folds and method.keeps_fold and len(set(task.classes[folds[-1][0]])) == len(task.labels))
-    share = 0.99 / (len(folds) + refit)
     probabilities = np.full((len(task), len(task.labels)), np.nan, np.float32)
-    for index, split in enumerate(folds):
-        step = part_of(task.progress, index * share, (index + 1) * share, f"Fold {index + 1}/{len(folds)}: ")
+
+    def score_fold(index: int, report: Progress) -> Fitted | None:
+        step = part_of(report, 0, 1, f"Fold {index + 1}/{len(folds)}: ")
         step("fitting", 0)
-        fitted, probabilities[split[1]] = fit_and_test(method, replace(task, progress=step), split)
-    if refit:
-        step = part_of(task.progress, 0.99 - share, 0.99, "Final model: ")
+        fitted, probabilities[folds[index][1]] = fit_and_test(
+            method, replace(task, progress=step), folds[index]
+        )
+        return None if refit else fitted
+
+    def fit_all(report: Progress) -> Fitted | None:
+        step = part_of(report, 0, 1, "Final model: ")
         step("fitting", 0)
-        fitted = method.fit(replace(task, progress=step))
+        return method.fit(replace(task, progress=step))
+
+    jobs: list[Callable[[Progress], Fitted | None]] = [
+        partial(score_fold, index) for index in range(len(folds))
+    ]
+    fitted = run_all(jobs + [fit_all] * refit, part_of(task.progress, 0, 0.99), method.threads)[-1]
+    assert fitted is not None
 
     scored = ~np.isnan(probabilities[:, 0])
-    right = probabilities[scored].argmax(axis=1) == task.classes[scored]
+    confusion = np.zeros((len(task.labels),) * 2, int)
+    np.add.at(confusion, (task.classes[scored], probabilities[scored].argmax(axis=1)), 1)
+    tested = int(scored.sum())
     pads, height, width = task.frames.shape[1:]
     card = Card(
         labels=task.labels,
@@ -77,7 +92,7 @@ def train(
         scale=scale,
         sensor=Sensor((pads, height, width), samples.signature),
         recipe=recipe,
-        score=Score(float(right.mean()), len(right), task.held_out) if folds else None,
+        score=Score(int(confusion.trace()) / tested, tested, task.held_out) if folds else None,
         simulated=simulated,
         seed=seed,
         samples=len(task),
@@ -87,4 +102,4 @@ def train(
     task.progress("Checking the export", 0.99)
     export(fitted, card, task.frames, output)
     task.progress("Done", 1)
-    return Summary(card, probabilities)
+    return Summary(card, probabilities, confusion.tolist())
