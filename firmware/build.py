@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 
 from tactiled.errors import TactiledError
-from tactiled.tools.firmware import has_debian_toolchain, run_platformio
+from tactiled.tools.firmware import default_toolchain, run_platformio
 
 BUILD = Path(__file__).parents[1] / "build"
 
 try:
-    elf = run_platformio(BUILD / "project", "debian" if has_debian_toolchain() else "platformio")
+    elf = run_platformio(BUILD / "project", default_toolchain())
 except TactiledError as error:
     sys.exit(str(error))
 for image in (elf, elf.with_suffix(".hex")):

@@ -10,7 +10,7 @@ import msgspec
 import zmq
 
 from tactiled.api import messages, requests
-from tactiled.api.endpoints import PUBLISH
+from tactiled.api.endpoints import PUBLISH, remote_control
 from tactiled.api.keys import secure_client
 from tactiled.api.messages import Frame, Message, Result, Setup, Status, Verdict
 from tactiled.errors import ControlError
@@ -112,8 +112,14 @@ class Client:
         request = requests.UseModel(sensor=self.sensor, path=str(Path(path).absolute()), scale=scale)
         self.request(request, Path(path).read_bytes(), timeout_s=MODEL_TIMEOUT_S)
 
-    def explore(self, method: Literal["sum", "max"] = "sum", until: float | None = None) -> None:
-        self.request(requests.Explore(sensor=self.sensor, method=method, until=until))
+    def explore(
+        self,
+        method: Literal["sum", "max"] = "sum",
+        until: float | None = None,
+        max_touches: int | None = None,
+    ) -> Verdict:
+        request = requests.Explore(sensor=self.sensor, method=method, until=until, max_touches=max_touches)
+        return _given(self.request(request).exploration)
 
     def conclude(self) -> Verdict:
         request = requests.EndExploration(sensor=self.sensor)
@@ -147,8 +153,7 @@ class Client:
 
     def _find_control(self) -> str:
         if self._key:
-            host, _, port = self.endpoint.rpartition(":")
-            return f"{host}:{int(port) + 1}"
+            return remote_control(self.endpoint)
         with Client(self.endpoint, topics=["status"]) as listener:
             self._control = listener.wait_for(Status).control
         return self._control

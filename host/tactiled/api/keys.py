@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import zmq
+from zmq.utils import z85
 
 from tactiled.errors import SettingsError
 
@@ -37,8 +38,40 @@ def issue_key(folder: Path, name: str) -> str:
 
 
 def secure_client(socket: "zmq.Socket[bytes]", path: Path) -> None:
-    found = dict(re.findall(rb'(\w+)-key = "(.{40})"', path.read_bytes()))
+    found = _read_keys(path)
     if not found.keys() >= {b"public", b"secret", b"server"}:
         raise SettingsError(f"{path}: not a key from `tactile service remote`.")
     socket.curve_publickey, socket.curve_secretkey = found[b"public"], found[b"secret"]
     socket.curve_serverkey = found[b"server"]
+
+
+class AllowList:
+    """Asked at each connection, so that a key that is added or deleted counts at once."""
+
+    def __init__(self, folder: Path) -> None:
+        self._allowed = folder / ALLOWED
+        try:
+            keys = _read_keys(folder / SERVER_SECRET)
+            self._public, self._secret = keys[b"public"], keys[b"secret"]
+        except (OSError, KeyError):
+            raise SettingsError(
+                f"{folder} has no readable server key. Run `tactile service remote`."
+            ) from None
+
+    def secure_server(self, socket: "zmq.Socket[bytes]") -> None:
+        socket.curve_publickey, socket.curve_secretkey = self._public, self._secret
+        socket.curve_server, socket.zap_domain = True, b"tactiled"
+
+    def answer(self, zap: "zmq.Socket[bytes]") -> None:
+        """Answers one request of ZeroMQ's authentication protocol (RFC 27). Without it, any key gets in."""
+        version, request, *_, mechanism, key = zap.recv_multipart()
+        try:
+            listed = [_read_keys(path).get(b"public") for path in self._allowed.glob("*.key")]
+        except OSError:
+            listed = []
+        welcome = mechanism == b"CURVE" and z85.encode(key) in listed
+        zap.send_multipart([version, request, b"200" if welcome else b"400", b"", b"", b""])
+
+
+def _read_keys(path: Path) -> dict[bytes, bytes]:
+    return dict(re.findall(rb'(\w+)-key = "(.{40})"', path.read_bytes()))

@@ -89,6 +89,7 @@ class Verdict(msgspec.Struct):
     id: int
     touches: int
     finished: bool
+    certainty: float
     label: str | None
     confidence: float
     known: bool

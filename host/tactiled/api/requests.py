@@ -41,10 +41,11 @@ class UseModel(Request, tag="model"):
 
 
 class Explore(Request, tag="explore"):
-    """Starts combining the touches that follow. With `until`, it ends at that confidence."""
+    """Starts combining the touches that follow. It ends at the certainty `until`, or at `max_touches`."""
 
     method: Literal["sum", "max"] = "sum"
     until: float | None = None
+    max_touches: int | None = None
 
 
 class EndExploration(Request, tag="conclude"):

@@ -36,15 +36,18 @@ def press_objects(
 ) -> Iterator[Move]:
     """Simulated objects in shuffled rounds, at random poses, for ever."""
     rng = np.random.default_rng(seed)
-    while True:
-        for name in rng.permutation(names or objects.names(shape)).tolist():
-            yield from press(objects.press(name, shape, rng), hold_s, label=name)
+    names = names or objects.names(shape)
+    for name in names:
+        objects.press(name, shape, rng)  # Refuses an unknown name now, not in the simulation's thread.
+    rounds = (name for _ in itertools.count() for name in rng.permutation(names).tolist())
+    return (move for name in rounds for move in press(objects.press(name, shape, rng), hold_s, label=name))
 
 
 class Hand:
     """Other threads may call `play` and `hold` while the simulation runs."""
 
     def __init__(self, shape: tuple[int, int, int]) -> None:
+        self.shape = shape
         self._held: Floats = np.zeros(shape)
         self._plays: deque[Iterator[Move]] = deque()
         self._move: Move | None = None

@@ -54,6 +54,10 @@ class PtyBoard:
             self._ends = None
             self.stand.device.reset()
 
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
     def __enter__(self) -> Self:
         self._thread.start()
         return self

@@ -165,12 +165,15 @@ def load_sensor(source: str | Path = "palm") -> Sensor:
 def sensor_from_table(
     file: TomlFile, table: dict[str, Any], section: str = "", also: tuple[str, ...] = ()
 ) -> Sensor:
-    """The table's keys, laid over those of the `preset` that it names."""
+    """The table's keys, laid over those of its `preset`. In a section, that may be a sensor file."""
     table = dict(table)
     preset = table.pop("preset", "palm")
-    if preset not in PRESETS:
+    if preset in PRESETS:
+        inherited = TomlFile(PRESET_FOLDER / f"{preset}.toml").table
+    elif section and str(preset).endswith(".toml"):
+        inherited = msgspec.to_builtins(load_sensor(file.beside(preset)))
+    else:
         raise file.error("preset", f"must be one of {', '.join(PRESETS)}.", section)
     if isinstance(table.get("calibration"), str):
         table["calibration"] = msgspec.to_builtins(load_calibration(file.beside(table["calibration"])))
-    inherited = TomlFile(PRESET_FOLDER / f"{preset}.toml").table
     return file.convert(inherited | table, Sensor, section, ("preset", *also))

@@ -36,6 +36,7 @@ class Grasped(NamedTuple):
 class Ended(NamedTuple):
     touch: int
     reason: Reason
+    brief: bool
 
 
 TouchEvent = Started | Grasped | Ended
@@ -80,7 +81,7 @@ class TouchDetector:
         grasp, self._grasp, self._changing_since = self._grasp, None, None
         if grasp is None:
             return []
-        ended = Ended(self.count, reason)
+        ended = Ended(self.count, reason, brief=reason == "released" and not whole)
         return [ended] if grasp.settled else [Grasped(self.count, grasp.strongest(), True, whole), ended]
 
     def _lifted(self, grasp: Grasp, frame: Floats, load: float, peak: float) -> bool:

@@ -1,6 +1,5 @@
 """Builds and uploads the firmware through PlatformIO."""
 
-import importlib.util
 import os
 import shutil
 import subprocess
@@ -17,7 +16,7 @@ DEBIAN_CORE = Path("/usr/share/arduino/hardware/arduino/avr")
 
 
 def has_debian_toolchain() -> bool:
-    return DEBIAN_CORE.is_dir() and bool(shutil.which("avr-g++") and importlib.util.find_spec("SCons"))
+    return DEBIAN_CORE.is_dir() and bool(shutil.which("avr-g++") and shutil.which("avrdude"))
 
 
 def run_platformio(folder: Path, toolchain: Toolchain, upload_port: str | None = None) -> Path:
@@ -52,3 +51,7 @@ def run_platformio(folder: Path, toolchain: Toolchain, upload_port: str | None =
         cause = next((line for line in lines if "error" in line.lower()), lines[-1])
         raise LinkError(f"PlatformIO failed: {cause.strip()} (all of its output is in {log})")
     return folder / ".pio/build" / ENVIRONMENTS[toolchain] / "firmware.elf"
+
+
+def default_toolchain() -> Toolchain:
+    return "debian" if has_debian_toolchain() else "platformio"

@@ -1,0 +1,1 @@
+"""Fits R = a·P^b to known loads, and reports on the fit."""
