@@ -80,8 +80,15 @@ def shuffled(classes: Ints, groups: Ints, test_share: float, repeats: int, seed:
         yield np.flatnonzero(~tested[groups]), np.flatnonzero(tested[groups])
 
 
+def turns(classes: Ints) -> Ints:
+    """For each sample, how many of its class come before it."""
+    order = np.argsort(classes, kind="stable")
+    before = np.empty_like(order)
+    before[order] = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])
+    return before
+
+
 def spread_over_classes(classes: Ints, most: int) -> Ints:
     """Up to `most` rows, in order, drawn as evenly from the classes as their sizes allow."""
-    order = np.lexsort((np.random.default_rng(0).random(len(classes)), classes))
-    turn = np.arange(len(classes)) - np.searchsorted(classes[order], classes[order])
-    return np.sort(order[np.argsort(turn, kind="stable")[:most]])
+    order = np.random.default_rng(0).permutation(len(classes))
+    return np.sort(order[np.argsort(turns(classes[order]), kind="stable")[:most]])

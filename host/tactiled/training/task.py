@@ -79,10 +79,13 @@ class Task:
         )
 
     def tuning_folds(self, count: int = 5) -> list[Split]:
-        """For a recipe's own choices, which every class must inform: a lone group is split if need be."""
-        groups = self.groups
-        for finer in (self.copies, np.arange(len(self))):
-            groups = np.where(splits.in_one_group(self.classes, groups), groups.max() + 1 + finer, groups)
+        """For a recipe's own choices, which every class must inform.
+
+        A class that has one group is cut into runs of consecutive samples, since neighbours look alike.
+        """
+        runs = splits.turns(self.classes) * count // np.bincount(self.classes)[self.classes]
+        lone = splits.in_one_group(self.classes, self.groups)
+        groups = np.where(lone, self.groups.max() + 1 + self.classes * count + runs, self.groups)
         everything = np.arange(len(self))
         # With one sample a class nothing is left to hold out, and any choice is as good as another.
         return splits.k_fold(self.classes, groups, count, self.seed + 1) or [(everything, everything)]
