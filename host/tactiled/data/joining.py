@@ -8,8 +8,9 @@ import numpy as np
 
 from tactiled.data.dataset import Dataset
 from tactiled.data.naming import clean_label, label_key
-from tactiled.data.options import note, shape_text
+from tactiled.data.options import note
 from tactiled.errors import DataError
+from tactiled.inference import shape_text
 
 MAX_BYTES_IN_MEMORY = 8 << 30
 

@@ -40,10 +40,6 @@ def parse_shape(text: str) -> Shape:
     return (pads[0] if pads else 1, height, width)
 
 
-def shape_text(shape: tuple[int, ...]) -> str:
-    return "x".join(map(str, shape[1:] if len(shape) == 3 and shape[0] == 1 else shape))
-
-
 @cache
 def note(text: str) -> None:
     """Tells the user, once, what was assumed."""

@@ -55,9 +55,7 @@ class Recorder:
             if message := client.receive(0.1):
                 if isinstance(message, Status):
                     problem = None if message.connected else message.problem or "the board is not connected."
-                    if not self._knows(message.run):
-                        outcome = self.feed(client.setup())
-                outcome = self.feed(message) or outcome
+                outcome = self.feed(message)
                 heard = time.monotonic()
             elif time.monotonic() - heard > SILENCE_S:
                 problem, outcome = "the daemon has gone silent.", self.finish("fault")

@@ -6,10 +6,11 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import IO
 
+from tactiled.data.options import note
 from tactiled.errors import DataError
 
 SESSION_FILE = "session.json"
@@ -48,7 +49,8 @@ class Source:
 
 def find_sources(paths: Iterable[Path | str], closing: ExitStack) -> list[Source]:
     """Zips stay open until `closing` ends. A file that is named twice is read once."""
-    found: dict[str, Source] = {}
+    found: dict[tuple[str, str], Source] = {}
+    empty, resolved = [], cache(os.path.realpath)
     for path in map(Path, paths):
         if not path.exists():
             raise DataError(f"{path}: no such file or folder.")
@@ -56,14 +58,18 @@ def find_sources(paths: Iterable[Path | str], closing: ExitStack) -> list[Source
             raise DataError(
                 f"{path}: not a kind of file that can be read. Save it as CSV, NPZ, MAT, HDF5 or an image."
             )
+        if re.fullmatch(r"\d{6}-\d+\.npz", path.name) and path.with_name(SESSION_FILE).exists():
+            raise DataError(f"{path} is only a part of a recording. Name its folder.")
         sources = list(_under(path, closing))
         if not sources:
-            raise DataError(f"{path} holds no recordings, arrays, tables or images.")
-        resolved, typed = path.resolve().as_posix(), path.as_posix()
+            empty.append(f"{path} holds no recordings, arrays, tables or images.")
         for source in sources:
-            found.setdefault(
-                resolved + "/" + source.name.removeprefix(typed + "/").removeprefix(typed), source
-            )
+            folder, _, name = source.name.rpartition("/")
+            found.setdefault((resolved(folder), name), source)
+    if not found:
+        raise DataError(empty[0] if empty else "no data was named.")
+    for text in empty:
+        note(text)
     return list(found.values())
 
 

@@ -56,7 +56,7 @@ class Training:
             self._process = process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
             )
-        os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+        os.setpriority(os.PRIO_PROCESS, process.pid, min(os.nice(0) + 10, 19))
         self._bulletin.post("training", {"step": "Reading the touches", "done": 0})
         job = Job(str(self._folder), str(model), sensor, self._simulated)
         threading.Thread(target=self._follow, args=(process, job), daemon=True).start()

@@ -18,7 +18,6 @@ from tactiled.api.client import Client
 from tactiled.api.messages import Contact, Message, Result, Status
 from tactiled.data.dataset import Dataset
 from tactiled.data.load import Paths
-from tactiled.data.options import shape_text
 from tactiled.data.readers.recordings import Recomputed
 from tactiled.data.sources import find_sources
 from tactiled.emulator.board import EmulatedBoard
@@ -28,6 +27,7 @@ from tactiled.emulator.pty import PtyBoard
 from tactiled.emulator.served import start_daemon
 from tactiled.emulator.stand import Stand
 from tactiled.errors import ControlError, DataError
+from tactiled.inference import shape_text
 from tactiled.sensor.settings import Sensor, load_sensor
 
 START_TIMEOUT_S = 60.0

@@ -10,6 +10,8 @@ from typing import Annotated
 import typer
 
 from tactiled.api.endpoints import PUBLISH
+from tactiled.cli.options import Connect, Key, SensorName
+from tactiled.errors import DataError
 
 
 def command(
@@ -19,11 +21,9 @@ def command(
     ] = Path("recordings"),
     count: Annotated[int | None, typer.Option(min=1, help="Stop after this many touches.")] = None,
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long.")] = None,
-    connect: Annotated[str, typer.Option(metavar="ENDPOINT", help="Where the daemon publishes.")] = PUBLISH,
-    sensor: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which sensor, if it has several.")
-    ] = None,
-    key: Annotated[Path | None, typer.Option(help="Key file, for a daemon on another machine.")] = None,
+    connect: Connect = PUBLISH,
+    sensor: SensorName = None,
+    key: Key = None,
 ) -> None:
     """Save labelled touches from the running daemon, until Ctrl-C."""
     from tactiled.api.client import Client
@@ -46,12 +46,23 @@ def command(
         def stopped() -> bool:
             return stop.is_set() or saved == count or time.monotonic() > deadline
 
-        for event in recorder.listen(client, stopped):
-            if isinstance(event, str):
-                print(event, flush=True)
-            else:
-                saved += 1
-                print(
-                    f"Saved touch {saved}{f' of {count}' if count else ''}: {event.seconds:.1f} s", flush=True
-                )
-    print(f"{saved} touch{'es' * (saved != 1)} saved in {output}.")
+        try:
+            for event in recorder.listen(client, stopped):
+                if isinstance(event, str):
+                    print(event, flush=True)
+                else:
+                    saved += 1
+                    print(
+                        f"Saved touch {saved}{f' of {count}' if count else ''}: {event.seconds:.1f} s",
+                        flush=True,
+                    )
+        except OSError as error:
+            raise DataError(
+                f"{error.filename}: {error.strerror}. {_touches(saved)} saved before it; "
+                "make room, or choose another folder with -o."
+            ) from None
+    print(f"{_touches(saved)} saved in {output}.")
+
+
+def _touches(count: int) -> str:
+    return f"{count} touch{'es' * (count != 1)}"

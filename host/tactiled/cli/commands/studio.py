@@ -6,17 +6,18 @@ from typing import Annotated
 import typer
 
 from tactiled.api.endpoints import PUBLISH
+from tactiled.cli.options import Connect, Key
 
 
 def command(
-    connect: Annotated[str, typer.Option(metavar="ENDPOINT", help="Where the daemon publishes.")] = PUBLISH,
+    connect: Connect = PUBLISH,
     http_port: Annotated[
         int, typer.Option(min=0, max=65535, help="Port of the page; 0 takes a free one.")
     ] = 0,
     folder: Annotated[Path, typer.Option(help="Recording folder that holds what is taught.")] = Path(
         "recordings"
     ),
-    key: Annotated[Path | None, typer.Option(help="Key file, for a daemon on another machine.")] = None,
+    key: Key = None,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """See the sensor, teach it objects and try them, in a browser."""

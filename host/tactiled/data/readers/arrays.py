@@ -10,13 +10,14 @@ import numpy as np
 from tactiled.arrays import Strings
 from tactiled.data.dataset import Dataset
 from tactiled.data.naming import names_a_column
-from tactiled.data.options import DataOptions, Shape, shape_text
+from tactiled.data.options import DataOptions, Shape
 from tactiled.data.readers import MAX_TAXELS, PIECE_VALUES
 from tactiled.data.readers.containers import Array, open_arrays
 from tactiled.data.readers.roles import find_roles, in_seconds, plain
 from tactiled.data.readers.shapes import shape_of_matrix, shape_of_row
 from tactiled.data.sources import Source
 from tactiled.errors import DataError
+from tactiled.inference import shape_text
 from tactiled.sensor.signature import Signature
 
 #: Of the NPZ files that `export` writes.

@@ -6,10 +6,11 @@ import numpy as np
 from PIL import Image, ImageSequence
 
 from tactiled.data.dataset import Dataset
-from tactiled.data.options import DataOptions, shape_text
+from tactiled.data.options import DataOptions
 from tactiled.data.readers import MAX_TAXELS
 from tactiled.data.sources import Source
 from tactiled.errors import DataError
+from tactiled.inference import shape_text
 
 _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "PPM", "GIF", "WEBP")
 #: JPEG leaves a grey picture's channels a few levels apart.

@@ -34,7 +34,7 @@ class Recomputed:
         then, now = ((sensor.row_lines(), sensor.lines("columns")) for sensor in (recorded, self.sensor))
         if any(set(old) != set(new) for old, new in zip(then, now, strict=True)):
             raise DataError(
-                "was recorded on other pins than --sensor names. Give the settings of the same wiring."
+                "was recorded on other pins than the settings name. Leave it out, or restore the wiring."
             )
         self._rows, self._columns = (
             [old.index(line) for line in new] for old, new in zip(then, now, strict=True)

@@ -2,8 +2,9 @@
 
 import math
 
-from tactiled.data.options import DataOptions, Shape, note, shape_text
+from tactiled.data.options import DataOptions, Shape, note
 from tactiled.errors import DataError
+from tactiled.inference import shape_text
 
 #: A table with more rows or columns than this is not taken for one grid unless the user says so.
 LONGEST_SIDE = 128

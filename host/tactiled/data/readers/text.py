@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tactiled.data.dataset import Dataset
-from tactiled.data.options import DataOptions, Shape, shape_text
+from tactiled.data.options import DataOptions, Shape
 from tactiled.data.readers import MAX_TAXELS, tekscan
 from tactiled.data.readers.cells import Numbers, find_delimiter, is_list, is_number, list_items, split
 from tactiled.data.readers.columns import Columns, assign
@@ -20,6 +20,7 @@ from tactiled.data.readers.roles import in_seconds
 from tactiled.data.readers.shapes import LONGEST_SIDE, shape_of_matrix, shape_of_row
 from tactiled.data.sources import Source
 from tactiled.errors import DataError
+from tactiled.inference import shape_text
 
 #: A line's number in its file, and its text.
 Line = tuple[int, str]

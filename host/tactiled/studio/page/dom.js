@@ -21,6 +21,7 @@ export function withShare(node, share) {
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const touchCount = (count) => `${count} touch${count === 1 ? "" : "es"}`;
 export const sentence = (text) => text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+export const FONT = getComputedStyle(document.documentElement).fontFamily;
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
 
 /** Keeps a canvas at the screen's own resolution. */

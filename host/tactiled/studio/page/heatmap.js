@@ -1,6 +1,6 @@
 // Draws a frame on a canvas: one pad, a grid of pads, or five as a hand.
 
-import { colour } from "./dom.js";
+import { FONT, colour } from "./dom.js";
 
 // Inferno (van der Walt and Smith, CC0): its lightness only rises, so it reads without colour vision.
 const STOPS = ["000004", "160b39", "420a68", "6a176e", "932667", "bc3754", "dd513a", "f37819", "fca50a", "f6d746", "fcffa4"];
@@ -8,6 +8,8 @@ const SMOOTH_PIXELS = 192;
 // The centre of each fingertip and the root of its finger, in a square of side 1; the thumb comes first.
 const FINGERS = [[0.105, 0.6, 0.36, 0.86], [0.285, 0.22, 0.39, 0.64], [0.5, 0.13, 0.53, 0.62], [0.715, 0.2, 0.66, 0.64], [0.895, 0.42, 0.76, 0.74]];
 const TIP = 0.18;
+// Up to this width there is no room for a hand or for names.
+const THUMBNAIL_PIXELS = 100;
 const [SKIN, QUIET, PAGE] = ["--raised", "--quiet", "--card"].map(colour);
 
 export const PALETTE = new Uint32Array(
@@ -25,13 +27,13 @@ export const shapeOf = (frame) => [1, ...frame.shape].slice(-3);
 export function placePads(frame, { width, height }) {
   const [pads, rows, columns] = shapeOf(frame);
   const box = (x, y, cell) => ({ x: x - (columns * cell) / 2, y: y - (rows * cell) / 2, cell });
-  if (pads === 5) {
+  if (pads === 5 && width > THUMBNAIL_PIXELS) {
     const [side, left, top] = square(width, height);
     return FINGERS.map(([x, y]) => box(left + x * side, top + y * side, (TIP * side) / Math.max(rows, columns)));
   }
   const across = Math.min(pads, Math.ceil(Math.sqrt((pads * rows) / columns)));
   const down = Math.ceil(pads / across);
-  const cell = Math.min(width / across / columns, height / down / rows) * (pads > 1 ? 0.84 : 1);
+  const cell = Math.min(width / across / columns, height / down / rows) * (pads === 1 ? 1 : width > THUMBNAIL_PIXELS ? 0.8 : 0.94);
   return Array.from({ length: pads }, (_, pad) =>
     box((((pad % across) + 0.5) * width) / across, ((Math.floor(pad / across) + 0.5) * height) / down, cell),
   );
@@ -47,9 +49,9 @@ const scratch = document.createElement("canvas").getContext("2d", { willReadFreq
 export function drawFrame(canvas, frame, scale, smooth) {
   const context = canvas.getContext("2d");
   const [pads, rows, columns] = shapeOf(frame);
-  const large = canvas.width > 200;
+  const large = canvas.width > THUMBNAIL_PIXELS;
   context.clearRect(0, 0, canvas.width, canvas.height);
-  if (pads === 5) drawHand(context, canvas);
+  if (pads === 5 && large) drawHand(context, canvas);
   context.imageSmoothingEnabled = smooth;
   placePads(frame, canvas).forEach(({ x, y, cell }, pad) => {
     const values = frame.pressure.slice(pad * rows * columns, (pad + 1) * rows * columns);
@@ -63,7 +65,7 @@ export function drawFrame(canvas, frame, scale, smooth) {
     }
     if (pads > 1 && large) {
       const size = Math.max(10 * devicePixelRatio, canvas.width / 42);
-      Object.assign(context, { fillStyle: QUIET, font: `${size}px system-ui`, textAlign: "center" });
+      Object.assign(context, { fillStyle: QUIET, font: `${size}px ${FONT}`, textAlign: "center" });
       context.fillText(frame.pads[pad]?.name ?? "", x + (columns * cell) / 2, y + rows * cell + 1.2 * size);
     }
   });

@@ -1,6 +1,6 @@
 // Force over the last ten seconds.
 
-import { colour } from "./dom.js";
+import { FONT, colour } from "./dom.js";
 
 const SPAN_S = 10;
 const [LINE, QUIET, ACCENT] = ["--line", "--quiet", "--accent"].map(colour);
@@ -26,7 +26,7 @@ export function drawHistory(canvas) {
   const now = points.at(-1)?.[0];
 
   context.clearRect(0, 0, canvas.width, canvas.height);
-  Object.assign(context, { font: `${11 * unit}px system-ui`, textAlign: "right", textBaseline: "middle" });
+  Object.assign(context, { font: `${11 * unit}px ${FONT}`, textAlign: "right", textBaseline: "middle" });
   for (const [y, text] of [[top, `${full} N`], [bottom, "0"]]) {
     context.fillStyle = LINE;
     context.fillRect(left, y, canvas.width, 1);

@@ -37,7 +37,9 @@ $("#use").onclick = $("#use-last").onclick = async () => (await act("use")) && f
 
 on("studio", ({ objects }) => {
   $("#simulator").hidden = !objects.length;
-  if (!$("#object").length) $("#object").append(...objects.map((name) => new Option(name)));
+  if ($("#object").length || !objects.length) return;
+  $("#object").append(...objects.map((name) => new Option(name)));
+  suggestName(objects[0]);
 });
 $("#object").onchange = ({ target }) => suggestName(target.value);
 $("#press").onclick = () => state.studio.objects.length && act("press", { label: $("#object").value });

@@ -21,7 +21,7 @@ function redraw() {
 
 function draw(now) {
   waiting = false;
-  const { frame } = state;
+  const frame = state.link === "live" && state.frame;
   if (frame) {
     drawFrame(map, frame, state.scale, smoothing.checked);
     drawMarks(frame);

@@ -58,12 +58,12 @@ function reportParts(report) {
   const notes = report.notes.map((text) => element("p", { className: "notice" }, text));
   if (!report.score) return [element("p", {}, "There were too few touches to hold any out for a score."), ...notes];
   const { accuracy, samples, held_out } = report.score;
-  const unseen = held_out === "groups" ? "its session" : "it";
+  const unseen = held_out === "groups" ? "their session was" : "they were";
   const score = element(
     "div",
     {},
     element("p", { className: "score" }, percent(accuracy)),
-    element("p", {}, `${Math.round(accuracy * samples)} of ${samples} held-out touches were named correctly, each by a model that never saw ${unseen}.`),
+    element("p", {}, `${Math.round(accuracy * samples)} of ${samples} touches were named correctly while ${unseen} held out of training.`),
   );
   const outcome = element("div", { className: "outcome" }, score, element("div", { className: "matrix" }, matrix(report)));
   return [outcome, ...mistakes(report), ...notes];
@@ -80,7 +80,8 @@ on("reports shelf sensor training link status", () => {
   const stale = report && isStale(report);
   const atWork = report && state.status?.model?.path === report.model;
   $("#progress").hidden = $("#cancel").hidden = !step;
-  $("#progress").value = done ?? 0;
+  if (done) $("#progress").value = done;
+  else $("#progress").removeAttribute("value");
   Object.assign($("#train"), { hidden: Boolean(step), disabled: Boolean(blocked) });
   $("#train").classList.toggle("primary", !blocked && (!report || stale));
   setText($("#train"), report ? "Train again" : "Train");
@@ -90,6 +91,16 @@ on("reports shelf sensor training link status", () => {
   const idle = stale ? "The touches have changed since this model was trained." : report ? "" : "Ready to train.";
   setText($("#training"), error ? sentence(error) : step ? `${step}…` : blocked || idle);
   $("#training").className = error ? "notice bad" : "";
+});
+
+let wasTraining = false;
+on("training", ({ step }) => {
+  if (wasTraining && !step) $("#report").parentElement.scrollIntoView({ block: "nearest" });
+  // The button that had the keyboard's focus has just been hidden.
+  if (wasTraining !== Boolean(step) && document.activeElement.matches("body, #train, #cancel")) {
+    $(step ? "#cancel" : ownReport() ? "#use" : "#train").focus({ preventScroll: true });
+  }
+  wasTraining = Boolean(step);
 });
 
 $("#train").onclick = () => act("train");

@@ -12,6 +12,8 @@ let verdict = null;
 let steps = new Map();
 let model;
 
+const certainty = (share) => (share > 0.99 ? "over 99%" : percent(share));
+
 function bars(prediction) {
   const ranked = Object.entries(prediction?.probabilities ?? {}).sort(([, one], [, other]) => other - one);
   return ranked.slice(0, MOST_BARS).flatMap(([label, share], rank) => [
@@ -35,7 +37,7 @@ function wording() {
 function evidenceWording() {
   if (!verdict) return "Where one touch leaves doubt, press the same object again and let the evidence add up.";
   if (!verdict.touches) return verdict.finished ? "No touch was counted." : "Press the same object a few times.";
-  const conclusion = verdict.known ? `${verdict.label}, ${percent(verdict.confidence)}` : "not something I was taught";
+  const conclusion = verdict.known ? `${verdict.label}, ${certainty(verdict.certainty)} certain` : "not something I was taught";
   return `${verdict.finished ? "Finished after" : "After"} ${touchCount(verdict.touches)}: ${conclusion}.`;
 }
 
@@ -58,8 +60,11 @@ function show() {
   setText($("#explore"), exploring ? "Next object" : "Start");
   $("#conclude").hidden = !exploring;
   setText($("#evidence .detail"), evidenceWording());
-  const step = ([place, { known, label, confidence }]) =>
-    element("li", {}, element("b", {}, String(place)), known ? `${label} ${percent(confidence)}` : "not taught");
+  const step = ([place, { known, label, exploration }]) => {
+    const level = withShare(element("div", {}), exploration.certainty);
+    const name = element("span", { title: label }, `${place}. ${known ? label : "not taught"}`);
+    return element("li", {}, element("b", {}, certainty(exploration.certainty)), level, name);
+  };
   $("#evidence .steps").replaceChildren(...[...steps].map(step));
   $("#evidence .bars").replaceChildren(...bars(verdict));
 }
@@ -90,6 +95,7 @@ on("status sensor", () => {
   follow(state.status?.exploration);
   show();
 });
+on("link", () => (answer = null));
 on("link reports", show);
 
 $("#explore").onclick = () => act("explore");
