@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 PUBLIC_DATA = Path(os.environ.get("TACTILED_DATA", Path(__file__).parents[2] / "shared" / "data"))
+#: From `make firmware`.
+FIRMWARE = Path(__file__).parents[1] / "build/firmware.elf"
 
 
 @dataclass(frozen=True)

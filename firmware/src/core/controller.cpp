@@ -42,7 +42,8 @@ uint8_t columns_to_refresh(uint32_t now_us) {
     return setup.columns;
   }
   uint8_t count = 0;
-  for (; now_us - refreshed_until_us >= refresh_interval_us; ++count) refreshed_until_us += refresh_interval_us;
+  for (; now_us - refreshed_until_us >= refresh_interval_us; ++count)
+    refreshed_until_us += refresh_interval_us;
   return count;
 }
 

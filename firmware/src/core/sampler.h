@@ -43,7 +43,9 @@ class Clock {
   }
 
  private:
-  HOT static uint16_t result() { return INVERTED ? board::adc_result() ^ wire::FULL_SCALE : board::adc_result(); }
+  HOT static uint16_t result() {
+    return INVERTED ? board::adc_result() ^ wire::FULL_SCALE : board::adc_result();
+  }
 
   HOT void wait(uint8_t ticks) const {
     while (uint8_t(board::ticks() - mark_) < ticks) {

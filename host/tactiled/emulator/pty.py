@@ -38,6 +38,7 @@ class PtyBoard:
         with self.lock:
             # Our own handle on the far end keeps the terminal alive between the programs that open it.
             near, far = self._ends = os.openpty()
+            self.fd = near
             tty.setraw(far)
             os.set_blocking(near, False)
             self.port = str(self._link or os.ttyname(far))

@@ -24,7 +24,8 @@ static double gaussian(struct chip *chip) {
 static avr_cycle_count_t complete(avr_t *avr, avr_cycle_count_t when, void *param) {
   struct chip *chip = param;
   (void)when;
-  const double counts = chip->held * 1023 + chip->wiring.offset_counts + chip->wiring.noise_counts * gaussian(chip);
+  const double counts =
+      chip->held * 1023 + chip->wiring.offset_counts + chip->wiring.noise_counts * gaussian(chip);
   const long result = lround(fmin(fmax(counts, 0), 1023)) << (avr->data[ADMUX] & ADLAR ? 6 : 0);
   avr->data[ADCL] = result & 0xFF;
   avr->data[ADCH] = result >> 8;

@@ -57,7 +57,8 @@ int chip_load(struct chip *chip, const char *path) {
     return count < 1;
   }
   elf_firmware_t firmware = {0};
-  if (elf_read_firmware(path, &firmware) || !firmware.flashsize || firmware.flashsize > chip->avr->flashend) return 1;
+  if (elf_read_firmware(path, &firmware) || !firmware.flashsize || firmware.flashsize > chip->avr->flashend)
+    return 1;
   memcpy(chip->avr->flash, firmware.flash, firmware.flashsize);
   return 0;
 }

@@ -13,13 +13,16 @@ static bool is_set(const struct chip *chip, int pin, int offset) {
 
 int chip_is_output(const struct chip *chip, int pin) { return is_set(chip, pin, DDR); }
 
-static bool is_high(const struct chip *chip, int pin) { return is_set(chip, pin, DDR) && is_set(chip, pin, PORT); }
+static bool is_high(const struct chip *chip, int pin) {
+  return is_set(chip, pin, DDR) && is_set(chip, pin, PORT);
+}
 
 static uint32_t high_rows(struct chip *chip) {
   const struct wiring *wiring = &chip->wiring;
   if (wiring->clock < 0) {
     uint32_t rows = 0;
-    for (int row = 0; row < wiring->rows; ++row) rows |= (uint32_t)is_high(chip, wiring->row_bits[row]) << row;
+    for (int row = 0; row < wiring->rows; ++row)
+      rows |= (uint32_t)is_high(chip, wiring->row_bits[row]) << row;
     return rows;
   }
   const bool clock = is_high(chip, wiring->clock);

@@ -31,7 +31,8 @@ static void write_data(avr_t *avr, avr_io_addr_t address, uint8_t value, void *p
   chip->line_free_at = chip->buffer_free_at + 10UL * bit_cycles(avr);
   chip->completion_owed = true;
   if (chip->sent_count < chip->sent_room) {
-    chip->sent[chip->sent_count++] = (struct sent_byte){chip->line_free_at, CYCLES_PER_S / bit_cycles(avr), value};
+    chip->sent[chip->sent_count++] =
+        (struct sent_byte){chip->line_free_at, CYCLES_PER_S / bit_cycles(avr), value};
   }
 }
 
@@ -46,7 +47,9 @@ static uint8_t read_data(avr_t *avr, avr_io_addr_t address, void *param) {
   return byte;
 }
 
-static avr_cycle_count_t byte_cycles(const struct chip *chip) { return 10UL * CYCLES_PER_S / chip->host_baud; }
+static avr_cycle_count_t byte_cycles(const struct chip *chip) {
+  return 10UL * CYCLES_PER_S / chip->host_baud;
+}
 
 static avr_cycle_count_t deliver(avr_t *avr, avr_cycle_count_t when, void *param) {
   struct chip *chip = param;
