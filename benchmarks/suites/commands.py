@@ -4,7 +4,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -83,10 +83,14 @@ def live() -> Iterator[Row]:
         try:
             with Client(endpoint, topics=()) as client:
                 data = messages.encode(client.latest(timeout_s=30))
-                calls = {"latest()": client.latest, "status()": client.status, "classify()": client.classify}
-                for name, call in (
-                    calls | {"use_model()": partial(client.use_model, MODEL), "tare()": client.tare}
-                ).items():
+                calls: dict[str, Callable[[], object]] = {
+                    "latest()": client.latest,
+                    "status()": client.status,
+                    "classify()": client.classify,
+                    "use_model()": partial(client.use_model, MODEL),
+                    "tare()": client.tare,
+                }
+                for name, call in calls.items():
                     yield Row(f"`Client.{name}`", 1000 * median_seconds(call, 9), "ms", "timed")
                     time.sleep(0.1)
             taken = median_seconds(lambda: messages.decode(data).array, 2000)  # type: ignore[attr-defined]

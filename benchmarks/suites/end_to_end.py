@@ -36,7 +36,8 @@ def recognise_through_firmware(
     subprocess.run(train, cwd=folder, check=True, capture_output=True)
 
     stand, endpoint = Stand(Sensor(), SimulatedChip(Sensor(), Adc(), FIRMWARE, seed=SEED)), free_endpoint()
-    with PtyBoard(stand) as board, zmq.Context.instance().socket(zmq.SUB) as socket:
+    socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.SUB)
+    with PtyBoard(stand) as board, socket:
         daemon = start_daemon("--port", board.port, "--model", folder / "model.onnx", "--publish", endpoint)
         try:
             socket.rcvtimeo = 60_000

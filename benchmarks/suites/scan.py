@@ -83,9 +83,11 @@ def run() -> Iterator[Row]:
     rng = np.random.default_rng(SEED)
     baseline, covered = f"sketch {baseline_rate(Sensor()):.0f}", rng.uniform(85, 115, (1, 16, 16))
     for material in MATERIALS:
-        for baud, target in ((500_000, 180), (1_000_000, 250)):
-            rate, error = Bench(Sensor(max_baud=baud), material).measure(covered, 1.0)
-            name = f"Every taxel at 85-115 kPa, {baud:,} baud, {material} film ({error:.1f}% error)"
+        for sensor, target in ((Sensor(max_baud=500_000), 180), (Sensor(), 250)):
+            rate, error = Bench(sensor, material).measure(covered, 1.0)
+            name = (
+                f"Every taxel at 85-115 kPa, {sensor.max_baud:,} baud, {material} film ({error:.1f}% error)"
+            )
             yield Row(name, rate, "frames/s", "simulated", baseline, at_least=target)
 
     for preset in ("flexitac-16x16", "flexitac-12x32", "flexitac-16x32", "fingertips", "pull-up"):

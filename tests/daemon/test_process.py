@@ -120,7 +120,10 @@ def test_it_is_ready_before_the_board_appears_and_feeds_the_watchdog(tmp_path):
 def test_several_sensors_fail_and_reload_apart(tmp_path):
     config = tmp_path / "tactiled.toml"
     palm = f'[sensors.left]\nport = "left"\nmodel = "{PALM_MODEL}"\n'
-    hand = f'[sensors.hand]\nport = "hand"\npreset = "fingertips"\nmodel = "{ROOT}/models/fingertips-desvm.onnx"\n'
+    hand = (
+        '[sensors.hand]\nport = "hand"\npreset = "fingertips"\nmodel = '
+        f'"{ROOT}/models/fingertips-desvm.onnx"\n'
+    )
     config.write_text(palm + hand)
     with (
         PtyBoard(make_stand(), tmp_path / "left") as left,

@@ -1,7 +1,6 @@
 #include "board.h"
 
 #include <Arduino.h>
-#include <avr/wdt.h>
 
 #include "../core/packets.h"
 
@@ -40,8 +39,11 @@ void begin() {
   watchdog_note = 0;
   MCUSR = 0;
   // Interrupts after half a second and resets after a whole one, which outlasts the slowest scan.
-  wdt_enable(WDTO_500MS);
-  WDTCSR |= _BV(WDIE);
+  cli();
+  feed_watchdog();
+  WDTCSR = _BV(WDCE) | _BV(WDE);
+  WDTCSR = _BV(WDIE) | _BV(WDE) | _BV(WDP2) | _BV(WDP0);
+  sei();
   // Timer 1 keeps time in steps of 4 µs. The interrupt behind micros() would break into every scan.
   TIMSK0 = 0;
   TCCR1B = 0;
@@ -58,7 +60,7 @@ void begin() {
   UCSR0B = _BV(RXEN0) | _BV(TXEN0) | _BV(RXCIE0);
 }
 
-void feed_watchdog() { wdt_reset(); }
+void feed_watchdog() { asm volatile("wdr"); }
 bool was_reset_by_watchdog() { return watchdog_reset; }
 
 uint32_t now_us() {

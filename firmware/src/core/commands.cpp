@@ -9,6 +9,7 @@ namespace commands {
 namespace {
 
 constexpr uint8_t MOST_PATTERNS = 100;
+static_assert(sizeof(wire::Pattern::filler) == wire::PATTERN_BYTES, "wire.toml disagrees with itself");
 
 Receiver receiver;
 uint32_t baud = wire::OPENING_BAUD;
@@ -32,7 +33,7 @@ void set_speed(uint32_t wanted) {
 
 void send_patterns(uint8_t count) {
   wire::Pattern pattern;
-  for (uint8_t index = 0; index < sizeof pattern.filler; ++index) pattern.filler[index] = 37 * index;
+  for (uint8_t index = 0; index < wire::PATTERN_BYTES; ++index) pattern.filler[index] = 37 * index;
   while (count--) {
     pattern.left = count;
     sender::send(pattern);

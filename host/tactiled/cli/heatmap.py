@@ -35,8 +35,8 @@ def draw(frame: Frame | None, status: Status, full_kpa: float, footer: list[str]
         pads = frame.array.reshape(-1, *frame.shape[-2:])
         levels = (np.sqrt(np.minimum(pads / full_kpa, 1)) * (_LEVELS - 1)).astype(int)
         for rows in levels.transpose(1, 0, 2).tolist():
-            cells = [cell for row in rows for cell in (*(("  ", _STYLES[level]) for level in row), " ")]
-            lines.append(Text.assemble(*cells, no_wrap=True))
+            strips = [Text.assemble(*(("  ", _STYLES[level]) for level in row)) for row in rows]
+            lines.append(Text(" ", no_wrap=True).join(strips))
         units = "kPa" if frame.calibrated else "nominal kPa"
         lines.append(Text.assemble("0 ", *((" ", style) for style in _STYLES[::2]), f" {full_kpa:g} {units}"))
         lines.append(

@@ -18,6 +18,7 @@ from tactiled.daemon.sockets import Switchboard
 from tactiled.daemon.station import Station
 from tactiled.daemon.worker import Worker
 from tactiled.errors import SettingsError
+from tactiled.link.port import Port
 
 log = logging.getLogger("tactiled")
 TICK_S = 0.1
@@ -58,7 +59,7 @@ class Daemon:
     def _loop(self) -> None:
         watchdog_s = systemd.watchdog_interval_s()
         tick_due = watchdog_due = 0.0
-        ports: list[object] | None = None
+        ports: list[Port | None] | None = None
         while not self._stopping:
             if ports != (present := [station.connection.port for station in self._stations.values()]):
                 ports = present

@@ -105,7 +105,7 @@ class _Wiring(ctypes.Structure):
 
 
 class SimulatedChip:
-    """`images` are ELF or HEX files; with `boot_address`, a reset starts there, as the Mega's fuses have it."""
+    """`images` are ELF or HEX files. A reset starts at `boot_address`, which a Mega's fuses set."""
 
     def __init__(self, sensor: Sensor, adc: Adc, *images: Path, seed: int = 0, boot_address: int = 0) -> None:
         def bits(key: str, length: int = 1) -> list[int]:
@@ -169,10 +169,10 @@ def _library() -> ctypes.CDLL:
     built = platformdirs.user_cache_path("tactiled", ensure_exists=True) / f"chip-{digest}.so"
     if not built.exists():
         with tempfile.TemporaryDirectory(dir=built.parent) as scratch:
-            units = [source for source in sources if source.suffix == ".c"]
+            units = [str(source) for source in sources if source.suffix == ".c"]
             command = ["cc", "-O2", "-shared", "-fPIC", "-o", f"{scratch}/chip.so", *units, "-lsimavr", "-lm"]
             try:
-                subprocess.run(command, check=True, capture_output=True)  # type: ignore[arg-type]
+                subprocess.run(command, check=True, capture_output=True)
             except (OSError, subprocess.CalledProcessError):
                 raise LinkError(
                     "the simulated chip needs: apt install gcc libsimavr-dev libelf-dev"

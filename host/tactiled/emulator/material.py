@@ -13,7 +13,7 @@ CREEP_STEP_S = 0.02
 
 @dataclass(frozen=True)
 class Material:
-    #: Each taxel rests at a resistance drawn from this range; None for a film that rests open.
+    #: Taxels rest in this range, evenly in its logarithm; None for a film that rests open.
     rest_ohm: tuple[float, float] | None = None
     #: The share that a held load gains, and leaves behind when it is lifted.
     creep: float = 0.0
@@ -29,9 +29,10 @@ class Film:
         self._material, self._layout, self._shape = material, sensor.layout(), sensor.wire_shape
         self._a_ohm, self._b = map(np.array, sensor.curves())
         size = len(self._b)
-        self.rest_siemens = (
-            np.exp(-rng.uniform(*np.log(material.rest_ohm), size)) if material.rest_ohm else np.zeros(size)
-        )
+        self.rest_siemens = np.zeros(size)
+        if material.rest_ohm:
+            lowest, highest = material.rest_ohm
+            self.rest_siemens = 1 / (lowest * (highest / lowest) ** rng.random(size))
         self._crept_kpa = self._kpa = np.zeros(size)
         self._picture: Floats | None = None
         self._time = 0.0

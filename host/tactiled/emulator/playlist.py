@@ -28,7 +28,8 @@ def press_data(
     samples = load_samples(paths, replace(options, likely_shape=shape))
     if samples.frames.shape[1:] != shape:
         raise DataError(
-            f"the frames are {samples.frames.shape[1:]} and the sensor is {shape}. Name another with --sensor."
+            f"the frames are {samples.frames.shape[1:]} and the sensor is {shape}. "
+            "Name another with --sensor."
         )
     if samples.units != "kPa" and scale is None:
         raise DataError("the data has no pressure units. State the kPa of one unit with --scale.")

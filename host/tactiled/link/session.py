@@ -78,6 +78,7 @@ class Session:
         self._configure, self._max_baud, self._sample_s = configure, max_baud, sample_s
         self._sequence, self._clock = Sequence(), Clock()
         self._tag = 0
+        self._outgoing = b""
         self.opened(0.0)
 
     def opened(self, now: float) -> None:

@@ -85,7 +85,8 @@ def overload_advice(sensor: Sensor, row: int, load: int) -> str:
     needed = sensor.series_ohm + SUPPLY_V * 1000 * (1 / CURED_MA - 1 / max(current_ma, ROW_LIMIT_MA))
     ohm = next((choice for choice in SERIES_CHOICES_OHM if choice >= needed), SERIES_CHOICES_OHM[-1])
     return (
-        f"row {sensor.row_lines()[row]} drew about {current_ma:.0f} mA, over the {ROW_LIMIT_MA:.0f} mA limit, "
+        f"row {sensor.row_lines()[row]} drew about {current_ma:.0f} mA, "
+        f"over the {ROW_LIMIT_MA:.0f} mA limit, "
         f"so scanning pauses. Put {ohm} Ω in series with each row and set series_ohm = {ohm}."
     )
 

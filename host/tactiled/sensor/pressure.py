@@ -53,7 +53,7 @@ class Converter:
         """kPa [pads, H, W] from `counts` [rows, columns] and `totals` [columns], both -1 where not sent."""
         return self.pressure_of(self.solve(counts, totals, rest), rest)
 
-    def solve(self, counts: Ints, totals: Ints, rest: RestLevel) -> Solved:
+    def solve(self, counts: Ints | Floats, totals: Ints | Floats, rest: RestLevel) -> Solved:
         sent = counts >= 0
         readings = np.where(sent, (counts - rest.zero_counts) * (1 / FULL_SCALE), 0.0)
         relative_rest = rest.microsiemens * (1 / self._sense_microsiemens)

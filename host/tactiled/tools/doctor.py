@@ -83,7 +83,8 @@ def _link(board: DirectBoard) -> Finding:
         return Finding(
             "FAULT",
             "link",
-            f"{counters.corrupt} damaged packets and {counters.lost} lost frames. Try a shorter cable, and no hub.",
+            f"{counters.corrupt} damaged packets and {counters.lost} lost frames. "
+            "Try a shorter cable, and no hub.",
         )
     slower = baud < FAST_BAUD <= board.sensor.max_baud
     return Finding(
@@ -99,7 +100,10 @@ def _at_rest(board: DirectBoard, scans: list[Scan]) -> Iterator[Finding]:
     rest = learn_rest(scans, Converter(sensor), None)
     a_ohm, b = (float(np.median(part)) for part in sensor.curves())
     lightest = (NOISE_DEVIATIONS * rest.noise_counts / FULL_SCALE / sensor.sense_ohm * a_ohm) ** (-1 / b)
-    text = f"{rest.noise_counts:.1f} counts RMS, so about {max(lightest, sensor.floor_kpa):.1f} kPa is the lightest that shows"
+    text = (
+        f"{rest.noise_counts:.1f} counts RMS, so about {max(lightest, sensor.floor_kpa):.1f} "
+        "kPa is the lightest that shows"
+    )
     if rest.noise_counts > NOISY_COUNTS:
         yield Finding("FAULT", "noise", f"{text}. Shorten the wires, check the ground, or set adc_khz = 250.")
     else:
@@ -110,11 +114,15 @@ def _at_rest(board: DirectBoard, scans: list[Scan]) -> Iterator[Finding]:
         yield Finding(
             "FAULT",
             "wiring",
-            f"column {sensor.lines('columns')[column]} is stuck. Look for a short to {rail}, or a missing resistor.",
+            f"column {sensor.lines('columns')[column]} is stuck. "
+            f"Look for a short to {rail}, or a missing resistor.",
         )
     low = np.delete(rest.microsiemens, stuck, axis=1) > 1e6 / sensor.lowest_rest_ohm
     if low.any():
-        text = f"{low.sum()} taxels rest under {sensor.lowest_rest_ohm:g} Ω and will show as pressed. If nothing is on the pad, lower lowest_rest_ohm."
+        text = (
+            f"{low.sum()} taxels rest under {sensor.lowest_rest_ohm:g} Ω and will show as pressed. "
+            "If nothing is on the pad, lower lowest_rest_ohm."
+        )
         yield Finding("note", "rest", text)
 
 

@@ -67,6 +67,7 @@ def _holder(port: str | None, connect: str) -> Status | None:
         )
     if len(held) > 1:
         raise ControlError(
-            f"the daemon has several boards; name one with --port: {', '.join(status.port for status in held)}."
+            "the daemon has several boards; name one with --port: "
+            f"{', '.join(status.port for status in held)}."
         )
     return held[0] if held else None

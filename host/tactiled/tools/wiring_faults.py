@@ -52,11 +52,20 @@ def swept_faults(sensor: Sensor, counts: Floats, totals: Floats, noise: float) -
             continue
         for index in np.flatnonzero(used & ~alive).tolist():
             if kind == "row" and leaking:
-                yield f"row {lines[index]} is stuck: it stays on while others are read. Look for a short to 5 V."
+                yield (
+                    f"row {lines[index]} is stuck: it stays on while others are read. "
+                    "Look for a short to 5 V."
+                )
             elif kind == "row" or index not in stuck:
-                yield f"{kind} {lines[index]} is dead: it never responded. Look for a break, or a short to ground."
+                yield (
+                    f"{kind} {lines[index]} is dead: it never responded. "
+                    "Look for a break, or a short to ground."
+                )
         for first, second in _twins(lines, traces, np.flatnonzero(alive).tolist(), noise):
-            yield f"{kind}s {first} and {second} always read alike: they are shorted, or wired to the same line."
+            yield (
+                f"{kind}s {first} and {second} always read alike: "
+                "they are shorted, or wired to the same line."
+            )
 
 
 def _twins(lines: list[Line], traces: Floats, alive: list[int], noise: float) -> list[tuple[Line, Line]]:

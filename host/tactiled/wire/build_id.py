@@ -1,3 +1,3 @@
 """The CRC-32 of the firmware's sources, from `python -m protocol.generate`. Do not edit."""
 
-BUILD_ID = 0xC6830EB0
+BUILD_ID = 0xCB532F82

@@ -32,7 +32,8 @@ def fit_curves(measurements: list[Measurement], sensor: Sensor, per: Literal["pa
     overall = _curve(table)
     if overall is None:
         raise DataError(
-            f"{table.pressure_kpa.nunique()} different loads give no curve. Measure two or more, the heaviest at least "
+            f"{table.pressure_kpa.nunique()} different loads give no curve. "
+            "Measure two or more, the heaviest at least "
             f"{LEAST_SPAN} times the lightest, under which the resistance clearly falls."
         )
     outliers = _outliers(

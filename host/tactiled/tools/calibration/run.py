@@ -56,5 +56,6 @@ def calibrate(
             file.write(content)
     report_text.show(report)
     print(
-        f'The plots are in {page}. To use the fit, add this to the sensor\'s settings: calibration = "{output}"'
+        f"The plots are in {page}. To use the fit, add this to the sensor's settings: "
+        f'calibration = "{output}"'
     )

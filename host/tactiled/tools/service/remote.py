@@ -56,5 +56,6 @@ def allow_client(name: str, listen: str | None, config: Path | None, root: Path)
         print(f"Restart tactiled with --config {config}.")
     port = listen.rpartition(":")[2]
     print(
-        f"Move {key_file} to the other machine. There: tactile watch --connect tcp://HOST:{port} --key {key_file}"
+        f"Move {key_file} to the other machine. There: "
+        f"tactile watch --connect tcp://HOST:{port} --key {key_file}"
     )

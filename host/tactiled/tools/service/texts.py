@@ -54,8 +54,10 @@ def udev_rule(board: Board, name: str) -> str:
     # Anything else is special to udev, where `?` stands for any one character.
     mark = re.sub(r"[^\w .:-]", "?", mark)
     return (
-        f'SUBSYSTEM=="tty", ATTRS{{idVendor}}=="{board.vendor:04x}", ATTRS{{idProduct}}=="{board.product:04x}", '
-        f'{key}=="{mark}", SYMLINK+="tactiled/{name}", ENV{{ID_MM_DEVICE_IGNORE}}="1", ENV{{ID_MM_PORT_IGNORE}}="1"\n'
+        f'SUBSYSTEM=="tty", ATTRS{{idVendor}}=="{board.vendor:04x}", '
+        f'ATTRS{{idProduct}}=="{board.product:04x}", '
+        f'{key}=="{mark}", SYMLINK+="tactiled/{name}", ENV{{ID_MM_DEVICE_IGNORE}}="1", '
+        f'ENV{{ID_MM_PORT_IGNORE}}="1"\n'
     )
 
 
