@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tactiled.data.load import load
 from tactiled.data.options import DataOptions, parse_shape
-from tactiled.data.readers import text as text_reader
+from tactiled.data.readers import rows as row_reader
 from tactiled.data.samples import load_samples
 from tactiled.errors import DataError
 
@@ -18,8 +18,11 @@ MOVIE = (
 )
 
 
-@pytest.fixture
-def read(tmp_path):
+@pytest.fixture(params=["as a small file", "as a large file"])
+def read(tmp_path, request, monkeypatch):
+    if "large" in request.param:
+        monkeypatch.setattr(row_reader, "PANDAS_CHARACTERS", 0)
+
     def read(content, labelled=False, **options):
         (tmp_path / "data.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
         return load([tmp_path / "data.csv"], DataOptions(**options), labelled)
@@ -117,12 +120,18 @@ def test_grids_are_read_alone_or_between_blank_lines(read):
 
 
 def test_grids_and_touches_may_straddle_the_pieces_of_a_long_file(read, tmp_path, monkeypatch):
-    monkeypatch.setattr(text_reader, "_PIECE_CHARACTERS", 100)
+    monkeypatch.setattr(row_reader, "BLOCK_CHARACTERS", 200)
     grids = numbers(90, 7, 5)
     assert np.array_equal(read(as_text(grids.reshape(-1, 5)), shape=(1, 7, 5)).frames[:, 0], grids)
     rows = [[row // 30, row / 100, 0, 0, 0, 1 + row // 30] for row in range(90)]
     read("touch,time,a1,a2,a3,a4\n" + as_text(rows))
     assert load_samples([tmp_path]).frames[:, 0, 1, 1].tolist() == [1, 2, 3]
+
+
+def test_the_decimal_mark_may_show_late(read):
+    assert read(
+        "r0c0;r0c1;r1c0;r1c1\n" + "0;0;0;0\n" * 500 + "1,234;0,5;0;0\n"
+    ).frames.max() == pytest.approx(1.234)
 
 
 def test_a_rising_first_column_is_time_and_a_text_column_is_the_label(read):

@@ -138,7 +138,8 @@ def test_the_map_shows_true_pressure_and_each_outage(page, tmp_path):
 def test_each_sensor_has_its_own_picture_and_touches(page, tmp_path):
     shutil.copytree(FORMAT_1, tmp_path / "taught")
     (tmp_path / "both.toml").write_text(
-        '[sensors.hand]\npreset = "fingertips"\nport = "a"\n[sensors.pad]\nrows = "D22-D25"\ncolumns = "A0-A3"\nport = "b"\n'
+        '[sensors.hand]\npreset = "fingertips"\nport = "a"\n'
+        '[sensors.pad]\nrows = "D22-D25"\ncolumns = "A0-A3"\nport = "b"\n'
     )
     with (
         PtyBoard(make_stand("fingertips"), tmp_path / "a") as hand,

@@ -127,10 +127,9 @@ def test_a_busy_port_is_named(address, tactile):
 
 
 def test_the_simulator_is_pressed_by_name(bench, tmp_path):
-    program = "import sys; from tactiled.studio.server import *; serve(sys.argv[1], simulator=Simulator(['pen'], print))"
-    with subprocess.Popen(
-        [sys.executable, "-uc", program, bench.endpoint], cwd=tmp_path, stdout=-1, text=True
-    ) as process:
+    program = "from tactiled.studio.server import Simulator, serve\n"
+    program += f"serve({bench.endpoint!r}, simulator=Simulator(['pen'], print))"
+    with subprocess.Popen([sys.executable, "-uc", program], cwd=tmp_path, stdout=-1, text=True) as process:
         status, _ = Address(process.stdout.readline().strip()).ask("/{}/act", {"do": "press", "label": "pen"})
         process.terminate()
         assert status == 200 and process.stdout.read().splitlines()[-1] == "pen"

@@ -1,5 +1,6 @@
 """The options of every command that takes DATA, declared once."""
 
+import codecs
 import functools
 import inspect
 from collections.abc import Callable
@@ -46,6 +47,10 @@ def with_data_options(command: Callable[..., None]) -> Callable[..., None]:
             given["shape"] = parse_shape(given["shape"])
         if given.get("decimal", ".") not in (".", ","):
             raise DataError("--decimal takes '.' or ','.")
+        try:
+            codecs.lookup(given.get("encoding", "utf-8"))
+        except LookupError:
+            raise DataError(f"no encoding is called {given['encoding']!r}. Try cp1252 or utf-16.") from None
         command(**arguments, options=DataOptions(**given))
 
     keyword = inspect.Parameter.KEYWORD_ONLY

@@ -1,6 +1,7 @@
 """Frames in memory, with what is known about them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -28,5 +29,7 @@ class Dataset:
         return len(self.frames)
 
     def take(self, rows: Ints | Bools | slice) -> "Dataset":
-        parts = {name: part[rows] for name, part in vars(self).items() if isinstance(part, np.ndarray)}
+        parts: dict[str, Any] = {
+            name: part[rows] for name, part in vars(self).items() if isinstance(part, np.ndarray)
+        }
         return replace(self, **parts)

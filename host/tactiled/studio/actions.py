@@ -59,7 +59,7 @@ class Studio:
             case "cancel":
                 self.training.cancel()
             case "press":
-                if not self._simulator or action.label not in self._simulator.names:
+                if not self._simulator or not action.label or action.label not in self._simulator.names:
                     raise ControlError("there is no such simulated object. Reload the page.")
                 self._simulator.press(action.label)
             case _:

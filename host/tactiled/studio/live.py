@@ -59,7 +59,11 @@ async def stream_to(tab: WebSocket, bulletin: Bulletin, endpoint: str, key: Path
         with _subscribed(endpoint, key, [prefix("frame", sensor)], newest_only=True) as socket:
             while True:
                 await room.acquire()
-                await tab.send_text((await socket.recv()).decode())
+                frame = await socket.recv()
+                # Watching a socket makes ZeroMQ set one message aside, where CONFLATE cannot replace it.
+                if await socket.poll(0):
+                    frame = await socket.recv()
+                await tab.send_text(frame.decode())
                 await asyncio.sleep(FRAME_INTERVAL_S)
 
     async def events() -> None:

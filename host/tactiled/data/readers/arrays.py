@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -51,8 +52,9 @@ def read(source: Source, options: DataOptions) -> Iterator[Dataset]:
         for start in range(0, total, step):
             values = frames[start * rows_per_frame : (start + step) * rows_per_frame]
             piece = everything.take(slice(start, start + step))
-            with np.errstate(over="ignore"):
-                yield Dataset(**vars(piece) | {"frames": np.asarray(values, np.float32).reshape(-1, *shape)})
+            with np.errstate(over="ignore"):  # what overflows is refused later, as infinite
+                values = np.asarray(values, np.float32).reshape(-1, *shape)
+            yield replace(piece, frames=values)
 
 
 def _frames_name(arrays: dict[str, Array], options: DataOptions) -> str:

@@ -33,7 +33,7 @@ def split(line: str, delimiter: str | None) -> list[str]:
         cells = line.split(delimiter)
     else:
         cells = next(csv.reader([line.strip("\r\n")], delimiter=delimiter or " ", skipinitialspace=True))
-    cells = [cell.strip() for cell in cells]
+    cells = list(map(str.strip, cells))
     while cells and not cells[-1]:
         cells.pop()
     return cells
@@ -53,31 +53,29 @@ def _is_value(cell: str) -> bool:
     return (is_number(cell) and " " not in cell and cell.count(",") + cell.count(".") < 3) or is_list(cell)
 
 
+def decimal_mark(cells: Iterable[str], delimiter: str | None) -> str | None:
+    """None if no cell has one."""
+    doubtful = None
+    for cell in cells:
+        marks = [mark for mark in ".," if mark in cell]
+        if marks and is_number(cell):
+            last = max(marks, key=cell.rfind)
+            if cell.count(last) > 1:
+                return _OTHER_MARK[last]
+            # Only the locales that set values apart by semicolons write thousands with a point.
+            if not _GROUPED[last].fullmatch(cell) or (last == "." and delimiter != ";"):
+                return last
+            doubtful = cell
+    if doubtful:
+        raise DataError(
+            f"{doubtful} could be a fraction or a number in the thousands. Pass --decimal . or --decimal ,"
+        )
+    return None
+
+
 @dataclass(frozen=True)
 class Numbers:
     decimal: str
-
-    @classmethod
-    def of(cls, cells: Iterable[str], delimiter: str | None, stated: str | None) -> "Numbers":
-        if stated:
-            return cls(stated)
-        doubtful = None
-        for cell in cells:
-            marks = [mark for mark in ".," if mark in cell]
-            if marks and is_number(cell):
-                last = max(marks, key=cell.rfind)
-                if cell.count(last) > 1:
-                    return cls(_OTHER_MARK[last])
-                if not _GROUPED[last].fullmatch(cell):
-                    return cls(last)
-                # Only the locales that set values apart by semicolons write thousands with a point.
-                doubtful = cell if last == "," or delimiter == ";" else doubtful
-        if doubtful:
-            raise DataError(
-                f"{doubtful} could be a fraction or a number in the thousands. Pass --decimal . "
-                "or --decimal ,"
-            )
-        return cls(".")
 
     def parse(self, cell: str) -> float:
         """Raises ValueError for anything but a number in this style."""

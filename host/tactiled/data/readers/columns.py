@@ -65,9 +65,8 @@ def assign(header: list[str] | None, rows: list[list[str]], options: DataOptions
         roles["times"] = clocks[-1]
     if len(words) == 1 and not lists and options.label_from is None:
         roles.setdefault("labels", words[0])
-    if ignored := [
-        names[place] for place in free if names[place] and place not in {*taxels, *roles.values()}
-    ][:5]:
+    unused = sorted(set(free) - {*taxels, *roles.values()})
+    if ignored := [names[place] for place in unused if names[place]][:5]:
         note(
             f"left out columns such as {', '.join(ignored)}; "
             "--values, --label-from and --group-from use them."

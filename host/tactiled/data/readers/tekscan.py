@@ -18,7 +18,7 @@ def is_tekscan(start: bytes) -> bool:
 
 def read(text: Iterable[str]) -> Iterator[Dataset]:
     lines = ((number, kept) for number, line in enumerate(text, 1) if (kept := line.strip(_PADDING)))
-    header = {}
+    header: dict[str, str] = {}
     for _, line in lines:
         key, *value = line.split(maxsplit=1)
         if key == "ASCII_DATA":

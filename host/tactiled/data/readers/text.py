@@ -4,31 +4,28 @@ import io
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
 
 from tactiled.data.dataset import Dataset
 from tactiled.data.options import DataOptions, Shape
-from tactiled.data.readers import MAX_TAXELS, tekscan
+from tactiled.data.readers import tekscan
 from tactiled.data.readers.cells import Numbers, find_delimiter, is_list, is_number, list_items, split
-from tactiled.data.readers.columns import Columns, assign
+from tactiled.data.readers.columns import assign
 from tactiled.data.readers.roles import in_seconds
+from tactiled.data.readers.rows import COMMENT, Block, Line, Table, blocks
 from tactiled.data.readers.shapes import LONGEST_SIDE, shape_of_matrix, shape_of_row
 from tactiled.data.sources import Source
 from tactiled.errors import DataError
 from tactiled.inference import shape_text
 
-#: A line's number in its file, and its text.
-Line = tuple[int, str]
-_PIECE_CHARACTERS = 1 << 22
-_MAX_LINE = 32 * MAX_TAXELS
-_HEAD_CELLS = 20_000
-_NOT_BLANK = re.compile(r'[^\s,;|"\x1a]')
-_COMMENT = re.compile(r"\s*(#(\s|$)|//|```|sep=.\s*$)")
+#: The form of a table is judged on its first lines: at least this many, and this many cells.
+_HEAD_LINES, _HEAD_CELLS = 6, 500
 
 
 def read(source: Source, options: DataOptions) -> Iterator[Dataset]:
@@ -40,7 +37,7 @@ def read(source: Source, options: DataOptions) -> Iterator[Dataset]:
                 # Its header holds paths in the exporting computer's code page; nothing used is beyond ASCII.
                 yield from tekscan.read(io.TextIOWrapper(file, "ascii", errors="ignore"))
             else:
-                yield from _read_table(_lines(io.TextIOWrapper(file, options.encoding)), options)
+                yield from _read_table(io.TextIOWrapper(file, options.encoding), options)
         except UnicodeError:
             raise DataError(
                 "is not text in the expected encoding. "
@@ -48,109 +45,15 @@ def read(source: Source, options: DataOptions) -> Iterator[Dataset]:
             ) from None
 
 
-def _lines(text: io.TextIOWrapper) -> Iterator[Line]:
-    pending = ""
-    for number, line in enumerate(iter(lambda: text.readline(_MAX_LINE), ""), 1):
-        line, pending = pending + line, ""
-        if len(line) >= _MAX_LINE:
-            raise DataError(
-                f"line {number} is too long for a frame, or follows a quote that is never closed."
-            )
-        if "\0" in line:
-            raise UnicodeError
-        if line.count('"') % 2 and re.search(r'(^|[,;\t])"[^"]*$', line):
-            pending = line.rstrip("\n") + " "
-        elif _NOT_BLANK.search(line):
-            yield number, line
-    if pending:
-        raise DataError("a quote is opened and never closed. Close it.")
-
-
-@dataclass(frozen=True)
-class _Table:
-    delimiter: str | None
-    header: list[str]
-    width: int
-    columns: Columns
-    numbers: Numbers
-    values_per_row: int
-
-    def parse(self, lines: list[Line]) -> tuple[np.ndarray, dict[str, Any]]:
-        """The taxels' values, and the cells of each other column that is used."""
-        try:
-            return self._parse_plain(lines)
-        except ValueError:
-            rows = [(number, split(text, self.delimiter)) for number, text in lines]
-            rows = [(number, cells) for number, cells in rows if self._is_data(cells)]
-            values = np.array([self._values(*row) for row in rows], np.float32).reshape(
-                -1, self.values_per_row
-            )
-            roles = self.columns.roles.items()
-            return values, {role: ["".join(cells[at : at + 1]) for _, cells in rows] for role, at in roles}
-
-    def _parse_plain(self, lines: list[Line]) -> tuple[np.ndarray, dict[str, Any]]:
-        """Twenty times faster than cell by cell, for lines in which nothing is unusual."""
-        texts = [text.rstrip(f" \n{self.delimiter or ''}") for _, text in lines]
-        for text in texts:
-            count = text.count(self.delimiter) + 1 if self.delimiter else len(text.split())
-            if count > self.width and len(split(text, self.delimiter)) > self.width:
-                raise ValueError
-        if self.numbers.decimal == "," or self.values_per_row != len(self.columns.taxels):
-            raise ValueError
-        roles = self.columns.roles
-        fields = np.dtype(
-            [("values", np.float32, (self.values_per_row,)), *((role, object) for role in roles)]
-        )
-        used = [*self.columns.taxels, *roles.values()]
-        table = np.loadtxt(texts, fields, None, self.delimiter, usecols=used, quotechar='"', ndmin=1)
-        if not np.isfinite(table["values"]).all():
-            raise ValueError
-        return table["values"], {role: [cell.strip() for cell in table[role]] for role in roles}
-
-    def _is_data(self, cells: list[str]) -> bool:
-        """A header is repeated where files were joined."""
-        return cells != self.header and not _COMMENT.match(cells[0] + " " if cells else "# ")
-
-    def _values(self, number: int, cells: list[str]) -> list[float]:
-        if len(cells) > self.width or len(cells) <= max(self.columns.taxels):
-            raise DataError(
-                f"line {number} has {len(cells)} cells where the others have {self.width}. "
-                "Correct or delete it."
-            )
-        values = []
-        for place in self.columns.taxels:
-            cell = cells[place]
-            try:
-                found = [*map(float, list_items(cell))] if is_list(cell) else [self.numbers.parse(cell)]
-                if not all(abs(value) < 3e38 for value in found):
-                    raise ValueError
-            except ValueError:
-                what = f"{cell[:40]!r} is not a number" if cell else "the cell is empty"
-                raise DataError(
-                    f"line {number}, column {place + 1}: {what}. "
-                    "Correct it, or leave the column out with --values."
-                ) from None
-            values += found
-        if len(values) != self.values_per_row:
-            raise DataError(
-                f"line {number} has {len(values)} values, not {self.values_per_row}. Correct or delete it."
-            )
-        return values
-
-
-def _read_table(lines: Iterator[Line], options: DataOptions) -> Iterator[Dataset]:
-    head, size = [], 0
-    for line in lines:
-        head.append(line)
-        size += len(line[1])
-        if len(head) > 2 * LONGEST_SIDE or (size > 20 * _HEAD_CELLS and len(head) > 12):
-            break
-    table, body = _survey(head, options)
+def _read_table(file: io.TextIOWrapper, options: DataOptions) -> Iterator[Dataset]:
+    rest = blocks(file)
+    first = next(rest, Block(1, ""))
+    table, body = _survey(list(islice(first.lines(), 2 * LONGEST_SIDE + 1)), options)
     shape = _frame_shape(table, body, options)
     rows_per_frame = math.prod(shape) // table.values_per_row
     held = np.empty((0, table.values_per_row), np.float32)
-    for piece in _pieces(chain(body, lines)):
-        values, cells = table.parse(piece)
+    for block in chain([first.from_line(body[0][0])], rest):
+        values, cells = table.parse(block)
         if len(held):
             values = np.concatenate([held, values])
         whole = len(values) - len(values) % rows_per_frame
@@ -163,19 +66,19 @@ def _read_table(lines: Iterator[Line], options: DataOptions) -> Iterator[Dataset
         )
 
 
-def _survey(head: list[Line], options: DataOptions) -> tuple[_Table, list[Line]]:
+def _survey(head: list[Line], options: DataOptions) -> tuple[Table, list[Line]]:
     """The table's form, and the lines of `head` from its first row of data on."""
-    uncommented = [text for _, text in head if not _COMMENT.match(text)]
+    uncommented = [text for _, text in head if not COMMENT.match(text)]
     delimiter = find_delimiter([text[:400] for text in uncommented[:3] + uncommented[3:][-5:]])
     rows, cell_count = [], 0
     for _, text in head:
         # NumPy writes its header as a comment.
         rows.append(split(text.removeprefix("# "), delimiter))
         cell_count += len(rows[-1])
-        if cell_count > _HEAD_CELLS and len(rows) > 12:
+        if cell_count > _HEAD_CELLS and len(rows) >= _HEAD_LINES:
             break
     counts = [
-        0 if _COMMENT.match(text) else _count_values(row) for (_, text), row in zip(head, rows, strict=False)
+        0 if COMMENT.match(text) else _count_values(row) for (_, text), row in zip(head, rows, strict=False)
     ]
     usual = max(Counter(counts).items(), key=lambda pair: (pair[0] > 0, pair[0] * pair[1]), default=(0, 0))[0]
     if not usual:
@@ -190,13 +93,10 @@ def _survey(head: list[Line], options: DataOptions) -> tuple[_Table, list[Line]]
     if header and all(len(row) == width + 1 for row in sample):  # R leaves its row names without a title.
         header, width = ["", *header], width + 1
     columns = assign(header, [row[:width] for row in sample], options)
-    used = [*columns.taxels, *(place for role, place in columns.roles.items() if role == "times")]
-    cells = (row[place] for row in sample for place in used if place < len(row))
     per_row = sum(
         len(list_items(c)) if is_list(c := "".join(sample[0][at : at + 1])) else 1 for at in columns.taxels
     )
-    numbers = Numbers.of(cells, delimiter, options.decimal)
-    return _Table(delimiter, header or [], width, columns, numbers, per_row), head[first:]
+    return Table(delimiter, header or [], width, columns, per_row, options.decimal), head[first:]
 
 
 def _count_values(row: list[str]) -> int:
@@ -211,13 +111,13 @@ def _is_numbered_header(row: list[str]) -> bool:
     )
 
 
-def _frame_shape(table: _Table, body: list[Line], options: DataOptions) -> Shape:
+def _frame_shape(table: Table, body: list[Line], options: DataOptions) -> Shape:
     if table.columns.shape:
         known = replace(options, likely_shape=table.columns.shape)
         return shape_of_row(table.values_per_row, known)
     if table.columns.roles or table.values_per_row != len(table.columns.taxels):
         return shape_of_row(table.values_per_row, options)
-    body = [line for line in body if not _COMMENT.match(line[1])]
+    body = [line for line in body if not COMMENT.match(line[1])]
     breaks = [place for place in range(1, len(body)) if body[place][0] > body[place - 1][0] + 1]
     heights = {end - start for start, end in pairwise([0, *breaks])}
     block = heights.pop() if len(heights) == 1 else 1
@@ -225,37 +125,27 @@ def _frame_shape(table: _Table, body: list[Line], options: DataOptions) -> Shape
     return shape_of_matrix(len(body), table.values_per_row, options, block if regular else None)
 
 
-def _pieces(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    piece, size = [], 0
-    for line in lines:
-        piece.append(line)
-        size += len(line[1])
-        if size > _PIECE_CHARACTERS:
-            yield piece
-            piece, size = [], 0
-    if piece:
-        yield piece
-
-
-def _annotate(piece: Dataset, cells: dict[str, list[str]], table: _Table) -> Dataset:
+def _annotate(piece: Dataset, cells: dict[str, list[str]], table: Table) -> Dataset:
     notes: dict[str, Any] = {}
     for role, column in cells.items():
         if role == "times":
             place = table.columns.roles[role]
             notes[role] = _seconds(column, "".join(table.header[place : place + 1]), table.numbers)
         elif role == "units":
-            if len({cell.lower() for cell in column}) > 1:
+            if len({cell.lower() for cell in set(column)}) > 1:
                 raise DataError("its rows are in different units. Convert them to one.")
             notes[role] = column[0] or None
         else:
             # An apostrophe keeps a spreadsheet from running a cell as a formula; it is not part of the text.
-            notes[role] = np.array(
-                [re.sub(r"^'(?='*[=+@-])", "", cell) if "'" in cell else cell for cell in column]
-            )
+            meant = {cell: re.sub(r"^'(?='*[=+@-])", "", cell) for cell in set(column)}
+            notes[role] = np.array([meant[cell] for cell in column])
     return replace(piece, **notes)
 
 
 def _seconds(column: list[str], name: str, numbers: Numbers) -> np.ndarray:
+    if numbers.decimal == ".":
+        with suppress(ValueError):
+            return in_seconds(np.array(list(map(float, column))), name)
     try:
         return in_seconds(np.array([numbers.parse(cell) for cell in column]), name)
     except ValueError:
