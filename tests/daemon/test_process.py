@@ -134,8 +134,8 @@ def test_several_sensors_fail_and_reload_apart(tmp_path):
         daemon.wait_status(sensor="hand")
         with daemon.client("result", "frame", sensor="hand") as client:
             assert client.wait_for(Frame).shape == [5, 5, 5]
-            right.stand.hand.hold(thing("cube_wood_block", shape=(5, 5, 5)))
-            assert next_final(client).label == "cube_wood_block"
+            right.stand.hand.hold(thing("cube", shape=(5, 5, 5)))
+            assert next_final(client).label == "cube"
         with daemon.client() as client, pytest.raises(TactiledError, match="name one of left, hand"):
             client.tare()
         right.unplug()

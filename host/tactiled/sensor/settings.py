@@ -1,5 +1,6 @@
 """A sensor's whole set-up: wiring, circuit, picture and thresholds. docs/hardware.md lists the keys."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -21,7 +22,7 @@ PRESETS = sorted(path.stem for path in PRESET_FOLDER.glob("*.toml"))
 
 
 class Sensor(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.-]{1,40}\Z")] = "palm"
+    name: str = "palm"
 
     rows: Pins = "D22-D37"
     columns: Pins = "A0-A15"
@@ -60,6 +61,9 @@ class Sensor(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     settle_s: Annotated[float, Meta(ge=0.1, le=60)] = 0.6
 
     def __post_init__(self) -> None:
+        # It goes into subscriptions and paths as it is.
+        if not re.fullmatch(r"\w[\w-]{0,39}", self.name, re.ASCII):
+            raise ValueError(f"name: {self.name!r} must be up to 40 of A-Z, a-z, 0-9, '-' and '_'")
         _check_lines(self)
         _check_clashes(self)
         self.layout()

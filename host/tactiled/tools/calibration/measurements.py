@@ -1,6 +1,7 @@
 """Resistances under known loads, and the CSV file that holds them."""
 
 import csv
+import itertools
 import math
 import re
 from collections.abc import Iterable
@@ -35,32 +36,34 @@ def read_measurements(path: Path, shape: tuple[int, int, int]) -> list[Measureme
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError:
         raise DataError(f"{path}: not UTF-8 text. Save it as CSV UTF-8.") from None
-    for start, line in enumerate(lines[:50]):
-        for delimiter in ",;\t|":
-            header = [
-                re.sub(r"\W+", "_", cell.lower()).strip("_")
-                for cell in next(csv.reader([line[:999]], delimiter=delimiter), [])
-            ]
-            if set(header) >= set(REQUIRED):
-                if any(header.count(name) > 1 for name in Measurement._fields):
-                    raise DataError(f"{path}, line {start + 1}: a column is named twice.")
-                rows = enumerate(
-                    csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True), start + 2
-                )
-                try:
-                    found = [
-                        _parse(header, cells, shape, f"{path}, line {number}")
-                        for number, cells in rows
-                        if "".join(cells).strip()
-                    ]
-                except csv.Error as error:
-                    raise DataError(f"{path}: not CSV ({error}).") from None
-                return [measurement for measurement in found if measurement]
+    start, delimiter, header = _find_header(path, lines)
+    # Where commas separate, a point is surely decimal. Elsewhere either mark may group thousands.
+    ambiguous = re.compile(r"[1-9]\d{0,2},\d{3}" if delimiter == "," else r"[1-9]\d{0,2}[,.]\d{3}")
+    rows = enumerate(csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True), start + 1)
+    try:
+        found = [
+            _parse(header, cells, shape, ambiguous, f"{path}, line {number}")
+            for number, cells in rows
+            if "".join(cells).strip()
+        ]
+    except csv.Error as error:
+        raise DataError(f"{path}: not CSV ({error}).") from None
+    return [measurement for measurement in found if measurement]
+
+
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    """Its line number, the delimiter, and its names, so that "Pressure (kPa)" is pressure_kpa."""
+    for (number, line), delimiter in itertools.product(enumerate(lines[:50], 1), ",;\t|"):
+        header = [re.sub(r"\W+", "_", cell.lower()).strip("_") for cell in line.split(delimiter)]
+        if set(header) >= set(REQUIRED):
+            if any(header.count(name) > 1 for name in Measurement._fields):
+                raise DataError(f"{path}, line {number}: a column is named twice.")
+            return number, delimiter, header
     raise DataError(f"{path}: no header names the columns {', '.join(REQUIRED)}.")
 
 
 def _parse(
-    header: list[str], cells: list[str], shape: tuple[int, int, int], where: str
+    header: list[str], cells: list[str], shape: tuple[int, int, int], ambiguous: re.Pattern[str], where: str
 ) -> Measurement | None:
     """None for a row with no load, which says nothing of the curve."""
     if "".join(cells[len(header) :]).strip():
@@ -69,9 +72,9 @@ def _parse(
     values = {}
     for name in Measurement._fields:
         text = named.get(name, "").strip()
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        if ambiguous.fullmatch(text):
             raise DataError(
-                f"{where}: the comma in {name} {text} could be decimal or thousands. Write it without."
+                f"{where}: the mark in {name} {text} could be decimal or thousands. Write it without."
             )
         try:
             values[name] = float(text.replace(",", "."))

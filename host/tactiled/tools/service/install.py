@@ -36,8 +36,10 @@ def plan_install(
     )
     sensor = load_sensor(setup or "palm")
     name = name or (next(iter(installed)) if len(installed) == 1 and not setup else sensor.name)
-    if not re.fullmatch(r"\w[\w-]{0,39}", name, re.ASCII):
-        raise SettingsError(f"{name!r} cannot name a sensor. Use letters, digits, '-' and '_'.")
+    try:
+        Sensor(name=name)
+    except ValueError as error:
+        raise SettingsError(f"--{error}.") from None
     if name in installed and not setup:
         sensor = installed[name].sensor
 
