@@ -1,4 +1,4 @@
-"""The default recipe's accuracy on public data. Takes about twenty minutes of one core."""
+"""The default recipe's accuracy on public data. Takes about ten minutes of one core."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -54,13 +54,17 @@ def strangers() -> Iterator[Row]:
 
 def against_baselines(name: str, task: Task, splits: list[Split], errors_kept: float = 1) -> Row:
     """The baselines get the better of the paper's two scalings, judged on the test data."""
-    best, rival = max(
-        (percent(replace(task, options={"scaling": scaling}), splits, recipe), f"{recipe}, {scaling}")
-        for recipe in BASELINES
-        for scaling in ("minmax", "zscore")
+    scaled, unscaled = (
+        max(
+            (percent(replace(task, options={"scaling": scaling}), splits, recipe), recipe)
+            for recipe in BASELINES
+            for scaling in scalings
+        )
+        for scalings in (("minmax", "zscore"), ("none",))
     )
-    target = 100 - errors_kept * (100 - best)
-    return Row(name, percent(task, splits), "%", "real data", f"{best:.2f}% {rival}", at_least=target)
+    baseline = "{:.2f}% {}; unscaled, {:.2f}% {}".format(*scaled, *unscaled)
+    target = 100 - errors_kept * (100 - scaled[0])
+    return Row(name, percent(task, splits), "%", "real data", baseline, at_least=target)
 
 
 def other_sensors() -> Iterator[Row]:
