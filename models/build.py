@@ -9,8 +9,8 @@ import numpy as np
 from tactiled.arrays import Floats
 from tactiled.data.dataset import Dataset
 from tactiled.emulator import objects
+from tactiled.inference import shape_text
 from tactiled.inference.card import Card
-from tactiled.inference.model import shape_text
 from tactiled.training.train import train
 
 SEED = 2024

@@ -57,7 +57,7 @@ def touches(each: int, seed: int) -> Dataset:
 def check(name: str, folder: Path) -> Check:
     weights, output = folder / "weights.pth", folder / "model.onnx"
     save_random_weights(name, weights)
-    options = {"weights": weights, "resolution": 32, "epochs": 16, "learning_rate": "0.001"}
+    options = {"weights": weights, "resolution": 32, "epochs": 16, "learning_rate": "0.003"}
     task = make_task(touches(18, seed=0), options=options)
     fitted = find_recipe(name, options).fit(task)
     export(fitted, Card(labels=task.labels, sensor=Sensor(SHAPE), recipe=name), task.frames[::4], output)

@@ -15,6 +15,7 @@ class Assembly(Graph):
             raise ModelError(f"a model uses ONNX opset {opset}, not {OPSET}. Train it again.")
         prefix = f"part{len(self._nodes)}/"
         part = compose.add_prefix_graph(model.graph, prefix)
-        self._nodes += [helper.make_node("Identity", [source], [part.input[0].name]), *part.node]
-        self._constants += part.initializer
+        feed = helper.make_node("Identity", [source], [part.input[0].name])
+        self._nodes |= {f"{prefix}{index}": node for index, node in enumerate([feed, *part.node])}
+        self._constants |= {constant.name: constant for constant in part.initializer}
         return {output.name.removeprefix(prefix): output.name for output in part.output}

@@ -10,8 +10,9 @@ import onnx
 
 from tactiled.arrays import Floats, Ints
 from tactiled.errors import ModelError
+from tactiled.inference import shape_text
 from tactiled.inference.card import Card, Sensor
-from tactiled.inference.model import Model, kpa_per, shape_text
+from tactiled.inference.model import Model, kpa_per
 from tactiled.training.assembly import Assembly
 from tactiled.training.export import check_destination, export
 from tactiled.training.task import name_some

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.metrics import confusion_matrix
 
-from tactiled.arrays import Ints
 from tactiled.errors import DataError
 from tactiled.inference.exploration import RULES
+from tactiled.training.evaluate import NOTHING_HELD_OUT, Answers, confusion
 from tactiled.training.networks.options import read_options
 from tactiled.training.recipe import find_recipe
 from tactiled.training.report import Chart, Confusion, Section, Table
@@ -34,7 +33,7 @@ def run(
     compared, enlarged = _plan(task, studies, list(dict.fromkeys(recipes)), sorted(set(resolutions)))
     splits = task.shuffled(TEST_SHARE, repeats)
     if not splits:
-        raise DataError("nothing can be held out of this data. Add recordings, or pass --ignore-groups.")
+        raise DataError(NOTHING_HELD_OUT)
     trials = [*compared.values(), *(trial for sizes in enlarged.values() for trial in sizes.values())]
     outcomes = iter(run_trials(task, trials, splits))
     singles = {name: next(outcomes) for name in compared}
@@ -99,7 +98,7 @@ def _resolution(name: str, results: Results, labels: list[str]) -> list[Section]
         Table(title, ["Resolution", *SPREAD], _spreads(results)),
         Chart(title, "Pixels", "Accuracy %", sizes, {name: [_mean(results[size]) for size in sizes]}),
         _by_class(f"{name}: accuracy of each class, %", results, labels),
-        *(_confusion(f"{name} at {size}", results[size], labels) for size in {sizes[0]: 0, sizes[-1]: 0}),
+        *(_confusion(f"{name} at {size}", results[size], labels) for size in sizes[:1] + sizes[1:][-1:]),
     ]
 
 
@@ -157,17 +156,13 @@ def _spreads(results: Results) -> list[list[str | int | float]]:
     return rows
 
 
-def _counts(outcomes: Sequence[Outcome], classes: int) -> Ints:
-    return np.sum([confusion_matrix(o.classes, o.answers, labels=range(classes)) for o in outcomes], axis=0)
-
-
-def _confusion(title: str, outcomes: Sequence[Outcome], labels: list[str]) -> Confusion:
-    return Confusion(title, labels, _counts(outcomes, len(labels)).tolist(), "Summed over the splits.")
+def _confusion(name: str, outcomes: Sequence[Outcome], labels: list[str]) -> Confusion:
+    return confusion(name, labels, [Answers(outcome.classes, outcome.answers, {}) for outcome in outcomes])
 
 
 def _by_class(title: str, results: Results, labels: list[str]) -> Table:
     """A class that no split could test is left out."""
-    counts = np.stack([_counts(outcomes, len(labels)) for outcomes in results.values()], axis=-1)
+    counts = np.stack([_confusion(*result, labels).counts for result in results.items()], axis=-1)
     rows: list[list[str | int | float]] = [
         [label, *(100 * counts[at, at] / counts[at].sum(axis=0)).round(2).tolist()]
         for at, label in enumerate(labels)

@@ -24,8 +24,11 @@ class Extractor:
     backbone: nn.Module
 
     def __call__(self, frames: Floats) -> Tensor:
+        return self.backbone(self.images(frames))
+
+    def images(self, frames: Floats) -> Tensor:
         images = torch.as_tensor(self.pictures(frames), device=next(self.backbone.parameters()).device)
-        return self.backbone(images.contiguous(memory_format=torch.channels_last))
+        return images.contiguous(memory_format=torch.channels_last)
 
     @torch.no_grad()
     def features(self, frames: Floats, progress: Progress = quiet) -> Floats:

@@ -22,7 +22,7 @@ def network_recipe(name: str) -> Recipe:
     if name == "cnn":
         from tactiled.training.networks.scratch import fit_compact
 
-        return Recipe(fit_compact, scored_folds=1, options=("epochs",))
+        return Recipe(fit_compact, scored_folds=1, options=("epochs",), threads=True)
     from tactiled.training.networks.transfer import fit_transfer
 
     return Recipe(partial(fit_transfer, name), scored_folds=1, options=TRANSFER_OPTIONS, keeps_fold=True)

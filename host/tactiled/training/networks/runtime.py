@@ -1,5 +1,6 @@
 """What training any network shares: the device, the seed and the dealing of samples."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,15 +11,29 @@ from tactiled.arrays import Ints
 from tactiled.training.splits import Split
 from tactiled.training.task import Task
 
+#: PyTorch draws starting weights and dropout from one generator for all threads.
+_generator_lock = threading.Lock()
+
 
 def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
 @contextmanager
+def one_thread() -> Iterator[None]:
+    """A small network gains little from more, and stalls when they must wait for a busy core."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Fixes starting weights and dropout, and leaves the caller's random state as it was."""
-    with torch.random.fork_rng():
+    with _generator_lock, torch.random.fork_rng():
         torch.manual_seed(seed)
         yield
 

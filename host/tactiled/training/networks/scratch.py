@@ -15,23 +15,23 @@ from torch.nn import functional
 
 from tactiled.arrays import Floats, Ints
 from tactiled.training.graph import Graph
+from tactiled.training.networks.choice import candidates
 from tactiled.training.networks.compact import Compact
 from tactiled.training.networks.muon import Muon
 from tactiled.training.networks.options import read_options
 from tactiled.training.networks.readout import Readout
-from tactiled.training.networks.runtime import batches, best_device, seeded, validation_split
-from tactiled.training.networks.views import candidates
+from tactiled.training.networks.runtime import batches, best_device, one_thread, seeded, validation_split
 from tactiled.training.task import Progress, Task, part_of
 
 BATCH = 32
-EPOCHS = 48
+EPOCHS = 54
 #: Bounds on the default number of steps: a few samples need more passes, and many need fewer.
 STEPS = (400, 5000)
 #: Shares of the steps: each view's trial, the chosen view's run, and its finish on all samples.
 TRIAL, MAIN, FINISH = 0.09, 0.41, 0.5
 #: A view that assumes less must cut the held-out loss to this share, and by this much, to be chosen.
 BETTER_SHARE, BETTER_BY = 0.65, 0.03
-KERNEL_RATE = 0.06
+KERNEL_RATE = 0.05
 OTHER_RATE = 6e-3
 WARM_UP = 0.1
 SMOOTHING = 0.25
@@ -52,12 +52,13 @@ class FittedCompact:
         return self.readout.finish(graph, self.network.features_graph(graph))
 
 
+@one_thread()
 def fit_compact(task: Task) -> FittedCompact:
     epochs = read_options(task.options).epochs
     steps = epochs * len(task) / BATCH if epochs else np.clip(EPOCHS * len(task) / BATCH, *STEPS)
     train, held = validation_split(task, 5)
     rng = np.random.default_rng(task.seed)
-    views = candidates(task.frames)
+    views = candidates(task)
     trial_share = TRIAL / (len(views) * TRIAL + MAIN + FINISH)
     trials_end = len(views) * trial_share
     main_end = trials_end + (1 - trials_end) * MAIN / (MAIN + FINISH)
@@ -83,6 +84,7 @@ def fit_compact(task: Task) -> FittedCompact:
     readout = readout.calibrated(early.scores(features), early.cosine(features), task.classes[held])
     details = {
         "view": network.view.name,
+        "taxel_aspect": round(network.view.taxel_aspect, 2),
         "trial_losses": {view.name: round(loss, 3) for view, loss in zip(views, losses, strict=True)},
         "steps": round(steps),
     }

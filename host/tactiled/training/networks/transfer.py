@@ -12,6 +12,7 @@ import onnx
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.optim.swa_utils import update_bn
 
 from tactiled.arrays import Floats, Ints
 from tactiled.errors import ModelError
@@ -87,7 +88,7 @@ def fit_transfer(name: str, task: Task) -> FittedTransfer:
 def _best_rate(
     fresh: Callable[[], Extractor], task: Task, rates: Sequence[float], epochs: int
 ) -> FittedTransfer:
-    """Fine-tunes at each rate. Held-out samples choose among them, by accuracy and then loss, and calibrate."""
+    """Fine-tunes at each rate. Held-out samples choose one, by accuracy and then loss, and calibrate it."""
     train, held = validation_split(task, 5 if len(rates) > 1 else 10)
     truth = task.classes[held]
     best, best_marks = None, (-inf, -inf)
@@ -118,9 +119,8 @@ def _fine_tune(extractor: Extractor, task: Task, rows: Ints, rate: float, epochs
     parameters = [*extractor.backbone.train().parameters(), *head.parameters()]
     optimiser = torch.optim.SGD(parameters, rate, MOMENTUM, weight_decay=WEIGHT_DECAY, fused=True)
     steps = ceil(len(rows) / BATCH)
-    for step, batch in enumerate(
-        islice(batches(rows, BATCH, np.random.default_rng(task.seed)), epochs * steps)
-    ):
+    dealt = batches(rows, BATCH, np.random.default_rng(task.seed))
+    for step, batch in enumerate(islice(dealt, epochs * steps)):
         task.progress(f"epoch {step // steps + 1} of {epochs}", step / (epochs * steps))
         optimiser.param_groups[0]["lr"] = learning_rate(rate, step // steps)
         classes = torch.as_tensor(task.classes[batch], device=device)
@@ -130,6 +130,8 @@ def _fine_tune(extractor: Extractor, task: Task, rows: Ints, rate: float, epochs
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
+    # As in MATLAB, the normalisations are measured afresh: after few steps their running means lag.
+    update_bn((extractor.images(task.frames[batch]) for batch in islice(dealt, steps)), extractor.backbone)
     weights, bias = (part.detach().cpu().numpy() for part in head.parameters())
     features = extractor.features(task.frames[rows])
     return Readout.of(weights.T, bias, features, task.classes[rows]) if np.isfinite(features).all() else None

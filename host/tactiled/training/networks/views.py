@@ -17,16 +17,16 @@ from tactiled.training.graph import Graph
 from tactiled.training.networks.enhance import Enhancement, bicubic, levels
 
 PIXELS = 1260  # in the network's image, whatever the sensor's size
-#: A pad with a shorter side than this shows too little of an object for it to be turned.
-LEAST_SIDE = 8
-ZOOM = 0.8
+#: The share of the pad that an aligned image spans. The load is in its middle, so the rim is mostly empty.
+COVERAGE = 0.9
 # The most that training varies a frame. Factors are natural logarithms.
 GAIN = 0.2
 TILT = 0.15
-CROP = 0.12  # of each side, as where an object hangs over the edge
-TURN_RAD = 0.25
-STRETCH = 0.07
-SHIFT = 0.04  # of the pad's size
+UNEVENNESS = 0.15  # between taxels
+CROP = 0.18  # of each side, as where an object hangs over the edge
+TURN_RAD = 0.2
+WARP = 0.05  # of a view in place; an aligned object keeps its size, which is a clue
+SHIFT = 0.03  # of the pad's size
 
 
 class View(ABC):
@@ -37,6 +37,7 @@ class View(ABC):
     pooled = False
     #: Images a frame, whose features are averaged.
     looks = 1
+    taxel_aspect = 1.0
 
     @abstractmethod
     def plain(self, levelled: Tensor) -> Tensor:
@@ -60,18 +61,21 @@ class Aligned(View):
 
     pooled = True
 
-    def __init__(self, frames: Floats, mirrored: bool) -> None:
+    def __init__(self, frames: Floats, mirrored: bool, taxel_aspect: float = 1.0) -> None:
+        """`taxel_aspect` is a taxel's width over its height. Lengths here are in taxel heights."""
         self.name = "aligned" if mirrored else "aligned, never mirrored"
+        self.taxel_aspect = taxel_aspect
         rows, columns = frames.shape[2:]
-        short, long = sorted((rows, columns))
+        across = columns * taxel_aspect
+        short, long = sorted((rows, across))
         aspect = np.clip(long / short, 1.25, 1.6)
         self.size = height, width = tuple(4 * round((PIXELS * a) ** 0.5 / 4) for a in (1 / aspect, aspect))
-        pitch = ZOOM * max(short / height, long / (1.15 * width))  # taxels a pixel
+        pitch = COVERAGE * max(short / height, long / (1.15 * width))
         # Enhanced past the image's own pitch, so that sampling it linearly adds little blur.
-        fine = [bicubic(side, round(1.5 * side / pitch)) for side in (rows, columns)]
-        self.enhancement = Enhancement(*levels(frames), fine[0], fine[1].T)
-        self._per_taxel = np.array([2 / columns, 2 / rows], np.float32)
-        x, y = _centred_grid(rows, columns).T
+        fine = bicubic(rows, round(1.5 * rows / pitch)), bicubic(columns, round(1.5 * across / pitch)).T
+        self.enhancement = Enhancement(*levels(frames), *fine)
+        self._to_grid = np.array([2 / across, 2 / rows], np.float32)
+        x, y = (_centred_grid(rows, columns) * [taxel_aspect, 1]).T
         self._powers = np.stack([x, y, x * x, y * y, x * y], axis=1)
         # The axis has no direction, so both ends are tried.
         flips = [(1, 1), (-1, -1), (1, -1), (-1, 1)][: 4 if mirrored else 2]
@@ -86,9 +90,9 @@ class Aligned(View):
         count = len(levelled)
         levelled = _cropped(_pressed_otherwise(levelled, rng), rng)
         centre, angle = self._pose(levelled)
-        centre = centre + _spread(rng, count, 2) * 2 * SHIFT / levelled.new_tensor(self._per_taxel)
+        centre = centre + _spread(rng, count, 2) * 2 * SHIFT / levelled.new_tensor(self._to_grid)
         looks = torch.randint(self.looks, (count,), generator=rng, device=rng.device)
-        points = levelled.new_tensor(self._points)[looks] * (_spread(rng, count, 1, 2) * STRETCH).exp()
+        points = levelled.new_tensor(self._points)[looks]
         return self._sample(levelled, points, centre, angle + _spread(rng, count) * TURN_RAD)
 
     def _pose(self, levelled: Tensor) -> tuple[Tensor, Tensor]:
@@ -100,7 +104,7 @@ class Aligned(View):
 
     def _sample(self, levelled: Tensor, points: Tensor, centre: Tensor, angle: Tensor) -> Tensor:
         turn = torch.stack([angle.cos(), angle.sin(), -angle.sin(), angle.cos()], 1).reshape(-1, 2, 2)
-        grid = (points @ turn + centre[:, None]) * levelled.new_tensor(self._per_taxel)
+        grid = (points @ turn + centre[:, None]) * levelled.new_tensor(self._to_grid)
         images = functional.grid_sample(self._resized(levelled), grid[:, None], align_corners=False)
         return images.reshape(-1, 1, *self.size)
 
@@ -117,8 +121,8 @@ class Aligned(View):
         slope = op("Div", rise, op("Add", run, op("Where", backward, -1e-20, 1e-20)))
         angle = op("Mul", op("Add", op("Atan", slope), op("Where", backward, np.pi, 0.0)), 0.5)
         turn = op("Cos", op("Add", angle, np.array([0, -1, 1, 0]) * np.pi / 2))
-        turn = op("Mul", op("Reshape", turn, [-1, 2, 2]), self._per_taxel)
-        offset = op("Reshape", op("Mul", centre, self._per_taxel), [-1, 1, 2])
+        turn = op("Mul", op("Reshape", turn, [-1, 2, 2]), self._to_grid)
+        offset = op("Reshape", op("Mul", centre, self._to_grid), [-1, 1, 2])
         points = np.pad(self._points.reshape(-1, 2), ((0, 0), (0, 1)), constant_values=1)
         grid = op("MatMul", points, op("Concat", turn, offset, axis=1))
         images = op("GridSample", self.enhancement.resize_graph(graph, levelled), op("Unsqueeze", grid, [1]))
@@ -146,11 +150,11 @@ class InPlace(View):
 
     def varied(self, levelled: Tensor, rng: torch.Generator) -> Tensor:
         if not self._shifted:
-            return self._resized(levelled * (_spread(rng, *levelled.shape) * TILT).exp())
+            return self._resized(_uneven(levelled, rng))
         images = self._resized(_pressed_otherwise(levelled, rng)).flatten(0, 1)[:, None]
         count = len(images)
         shift = [max(2 * SHIFT, 1 / side) for side in levelled.shape[:1:-1]]  # at least half a taxel
-        most = levelled.new_tensor([[STRETCH, STRETCH, shift[0]], [STRETCH, STRETCH, shift[1]]])
+        most = levelled.new_tensor([[WARP, WARP, shift[0]], [WARP, WARP, shift[1]]])
         moves = torch.eye(2, 3, device=rng.device) + _spread(rng, count, 2, 3) * most
         grid = functional.affine_grid(moves, images.shape, align_corners=False)
         images = functional.grid_sample(images, grid, padding_mode="border", align_corners=False)
@@ -158,17 +162,6 @@ class InPlace(View):
 
     def graph(self, graph: Graph, levelled: str) -> str:
         return self.enhancement.resize_graph(graph, levelled)
-
-
-def candidates(frames: Floats) -> list[View]:
-    """The views that could suit this sensor, those that assume most first."""
-    if frames.shape[1] == 1 and min(frames.shape[2:]) >= LEAST_SIDE:
-        return [
-            Aligned(frames, mirrored=True),
-            Aligned(frames, mirrored=False),
-            InPlace(frames, shifted=True),
-        ]
-    return [InPlace(frames, shifted=True), InPlace(frames, shifted=False)]
 
 
 def _centred_grid(rows: int, columns: int) -> Floats:
@@ -181,11 +174,15 @@ def _spread(rng: torch.Generator, *shape: int) -> Tensor:
     return torch.rand(shape, generator=rng, device=rng.device) * 2 - 1
 
 
+def _uneven(levelled: Tensor, rng: torch.Generator) -> Tensor:
+    return levelled * (_spread(rng, *levelled.shape) * UNEVENNESS).exp()
+
+
 def _pressed_otherwise(levelled: Tensor, rng: torch.Generator) -> Tensor:
     """Harder or softer, and leaning to a side."""
     count, pads, rows, columns = levelled.shape
     corners = _spread(rng, count, 1, 1, 1) * GAIN + _spread(rng, count, pads, 2, 2) * TILT
-    return levelled * functional.interpolate(corners.exp(), (rows, columns), mode="bilinear")
+    return _uneven(levelled, rng) * functional.interpolate(corners.exp(), (rows, columns), mode="bilinear")
 
 
 def _cropped(levelled: Tensor, rng: torch.Generator) -> Tensor:
