@@ -5,6 +5,7 @@ import importlib
 import pkgutil
 import sys
 
+import tactiled  # noqa: F401  Before any suite imports onnxruntime, to switch its telemetry off.
 from benchmarks import suites
 from benchmarks.measure import PUBLIC_DATA
 

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+import tactiled  # noqa: F401  Before any test imports onnxruntime, to switch its telemetry off.
 from benchmarks.measure import PUBLIC_DATA
 
 

@@ -63,6 +63,14 @@ def test_by_default_only_its_user_and_group_can_command_it(palm):
     assert [connection.laddr.ip for connection in listening] == ["127.0.0.1"]
 
 
+def test_a_model_is_served_without_onnxruntime_s_telemetry(tmp_path):
+    with Daemon(
+        "--port", tmp_path / "absent", "--wait", "--model", PALM_MODEL, env={"HOME": str(tmp_path)}
+    ) as daemon:
+        daemon.wait_status(lambda status: status.model)
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_field_20_no_port_is_opened_unless_named_or_flashed(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     assert "--port" in refusal()

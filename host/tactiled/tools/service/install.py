@@ -17,6 +17,7 @@ from tactiled.sensor.settings import PRESETS, Sensor, load_sensor
 from tactiled.tools.service import texts
 from tactiled.tools.service.steps import Remove, Run, Say, Step, Write
 
+RELOAD_RULES = Run(("udevadm", "control", "--reload"))
 NEW_CONFIG = f"""\
 # After a change: sudo systemctl reload tactiled
 version = 1
@@ -85,8 +86,6 @@ def plan_install(
             texts.UNIT, texts.unit_text("uucp" if "dialout" not in groups and "uucp" in groups else "dialout")
         ),
         Run(("systemd-sysusers", f"/{texts.USERS}")),
-        Run(("udevadm", "control", "--reload")),
-        Run(("udevadm", "trigger", "--subsystem-match=tty", "--action=change")),
         Run(("systemctl", "daemon-reload")),
         Run(("systemctl", "enable", "tactiled")),
         Run(("systemctl", "restart", "tactiled")),
@@ -105,7 +104,7 @@ def plan_uninstall(root: Path) -> list[Step]:
         Run(("systemctl", "disable", "--now", "tactiled")),
         *map(Remove, files),
         Run(("systemctl", "daemon-reload")),
-        Run(("udevadm", "control", "--reload")),
+        *([RELOAD_RULES] if rules else []),
         Say(f"Kept: {root / texts.FOLDER}, with the configuration, models and keys, and the user tactiled."),
     ]
 
@@ -122,6 +121,7 @@ def _plan_port(root: Path, port: str, name: str, steps: list[Step]) -> str:
         if other != name and path.read_text() == texts.udev_rule(board, other):
             return f"/dev/tactiled/{other}"
     steps.append(Write(texts.RULES / f"99-tactiled-{name}.rules", texts.udev_rule(board, name)))
+    steps += [RELOAD_RULES, Run(("udevadm", "trigger", "--subsystem-match=tty", "--action=change"))]
     return f"/dev/tactiled/{name}"
 
 
