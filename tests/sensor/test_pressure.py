@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tactiled.emulator.circuit import solve_circuit
+from tactiled.emulator.hand import Move
 from tactiled.emulator.loopback import Loopback
 from tactiled.emulator.material import Material
 from tactiled.sensor.pressure import Converter, RestLevel
@@ -42,12 +43,18 @@ def test_field_8_a_pad_pressed_at_start_up_shows_it_and_mends(material):
 
 
 def test_field_10_rest_follows_drift():
-    loop = Loopback(make_stand(Sensor(max_rate=25), material="velostat")).settle()
-    for _ in range(120):
-        loop.stand.film.rest_siemens *= 1.005
-        frames = loop.run(1, step_s=0.04)
+    loop = Loopback(make_stand(Sensor(max_rate=10, max_baud=500_000), material="velostat")).settle()
+    for _ in range(400):
+        loop.stand.film.rest_siemens *= 1.001
+        frames = loop.run(1, step_s=0.1)
     assert not loop.touch_events
     assert frames[-1].reading.pressure.sum() < 5
+
+
+def test_a_load_that_takes_minutes_to_build_is_not_taken_for_drift():
+    loop = Loopback(make_stand(Sensor(max_rate=10, max_baud=500_000), material="velostat")).settle()
+    loop.stand.hand.play([Move(200, lambda time: spots((3, 3, time / 4)))])
+    assert loop.run(199, step_s=0.1)[-1].reading.pressure.max() == pytest.approx(50, rel=0.1)
 
 
 def test_field_10_a_grasp_held_for_an_hour_is_not_swallowed():

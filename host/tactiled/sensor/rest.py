@@ -8,13 +8,15 @@ import math
 
 import numpy as np
 
-from tactiled.arrays import Floats
 from tactiled.sensor.pressure import NOISE_DEVIATIONS, Converter, RestLevel, Solved
 from tactiled.sensor.settings import Sensor
 from tactiled.wire.frames import Scan
+from tactiled.wire.packets import FULL_SCALE
 
 LEARNING_SCANS = 24
 FOLLOW_S = 3.0
+#: Drift may cover the pressure that starts a touch in this long. Anything quicker is a load.
+QUICKEST_DRIFT_S = 120.0
 #: Rounding alone leaves 0.29 counts; a quiet moment must not make the thresholds hair triggers.
 LEAST_NOISE_COUNTS = 0.5
 
@@ -44,30 +46,37 @@ def learn_rest(scans: list[Scan], converter: Converter, lowest_rest_ohm: float |
 class RestTracker:
     def __init__(self, sensor: Sensor, converter: Converter, level: RestLevel) -> None:
         self.level = level
-        self._touch = converter.microsiemens_at(sensor.touch_kpa)
         self._floor = converter.microsiemens_at(sensor.floor_kpa)
-        self._per_count = 1e6 / sensor.sense_ohm / 1023
-        self._followed_at = np.full(sensor.wire_shape[1], -math.inf)
+        self._limits = np.dstack([self._floor.T, converter.microsiemens_at(sensor.touch_kpa).T]).tolist()
+        self._per_count = 1e6 / sensor.sense_ohm / FULL_SCALE
+        self._followed_at = [-math.inf] * sensor.wire_shape[1]
 
     def follow(self, time: float, scan: Scan, solved: Solved, touched: bool) -> None:
         """Uses the columns that came whole: the others hold only what exceeded a threshold."""
-        waited = np.abs(time - self._followed_at)
-        due = scan.whole & (waited > 0.1)
-        if not np.count_nonzero(due):
-            return
-        self._followed_at[due] = time
-        added = solved.microsiemens - self.level.microsiemens
-        noise = solved.microsiemens_per_count * (NOISE_DEVIATIONS * self.level.noise_counts)
+        for column, whole in enumerate(scan.whole.tolist()):
+            if whole and (waited_s := abs(time - self._followed_at[column])) > 0.1:
+                self._followed_at[column] = time
+                self._follow_column(column, min(waited_s, 0.5), solved, touched)
+
+    def _follow_column(self, column: int, waited_s: float, solved: Solved, touched: bool) -> None:
+        # In plain floats: on so few taxels, NumPy's calls would cost more than the sums.
+        per_count = float(solved.microsiemens_per_count[column])
+        noise = NOISE_DEVIATIONS * self.level.noise_counts * per_count
         # A loaded column measures more coarsely, and so counts for less.
-        weight = (self._per_count / solved.microsiemens_per_count) * (np.minimum(waited, 0.5) / FOLLOW_S)
-        resting = added < (self._floor if touched else self._touch)
-        step = np.where(added < -noise, 1.0, resting * weight) * due
-        self._move(self.level.microsiemens + step * added)
+        weight = self._per_count / per_count * waited_s / FOLLOW_S
+        levels = self.level.microsiemens.copy()
+        rests, seen = levels[:, column].tolist(), solved.microsiemens[:, column].tolist()
+        for row, (floor, touch) in enumerate(self._limits[column]):
+            added, most = seen[row] - rests[row], touch * waited_s / QUICKEST_DRIFT_S
+            if added < -noise:
+                rests[row] = max(seen[row], 0.0)
+            elif added < (floor if touched else touch):
+                rests[row] = max(rests[row] + min(max(added * weight, -most), most), 0.0)
+        levels[:, column] = rests
+        self.level = self.level._replace(microsiemens=levels)
 
     def absorb(self, solved: Solved) -> None:
         """Takes what a lifted load left behind as rest; it falls again as the material recovers."""
         added = solved.microsiemens - self.level.microsiemens
-        self._move(np.where(added > self._floor, solved.microsiemens, self.level.microsiemens))
-
-    def _move(self, microsiemens: Floats) -> None:
-        self.level = self.level._replace(microsiemens=np.maximum(microsiemens, 0))
+        levels = np.where(added > self._floor, solved.microsiemens, self.level.microsiemens)
+        self.level = self.level._replace(microsiemens=levels)
