@@ -51,6 +51,7 @@ SAVED_AS = {
     "title": "sep=,\nPad 3,,,,,\n\n" + CLEAN + ",,,,,\n\n",
     "trailing delimiter": CLEAN.replace("\n", ",\n"),
     "joined": CLEAN.replace("1.5,clé", CLEAN.splitlines()[0] + "\n# second run\n1.5,clé"),
+    "total row": CLEAN + "Total,,6.5,6,1241.25,4.125\n",
     "numpy header": "# " + CLEAN,
     "headings": CLEAN.replace("time,label", "Time (ms),Object")
     .replace("0.5,c", "500,c")
@@ -145,6 +146,16 @@ def test_numbered_families_are_pads_and_a_lone_number_is_no_taxel(read):
     data = read("object,slipped,ff_1,ff_2,ff_3,th_1,th_2,th_3\ncup,1,1,2,3,4,5,6\nCup.,0,1,2,3,4,5,6\n")
     assert data.frames[0].tolist() == [[[1, 2, 3]], [[4, 5, 6]]]
     assert data.labels.tolist() == ["cup", "cup"]
+
+
+def test_files_whose_pads_are_in_another_order_are_not_mixed(tmp_path):
+    (tmp_path / "a.csv").write_text("ff_1,ff_2,th_1,th_2\n1,2,3,4\n")
+    (tmp_path / "b.csv").write_text("th_1,th_2,ff_1,ff_2\n3,4,1,2\n")
+    with pytest.raises(DataError, match=r"--values 'ff_\*,th_\*'"):
+        load([tmp_path])
+    assert (
+        load([tmp_path], DataOptions(values="ff_*,th_*")).frames.reshape(2, 4).tolist() == [[1, 2, 3, 4]] * 2
+    )
 
 
 def test_lists_in_cells_are_pads(read):

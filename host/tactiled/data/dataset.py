@@ -22,6 +22,8 @@ class Dataset:
     rest: Floats | None = None
     units: str | None = None
     signature: Signature | None = None
+    #: The pads' names, where a table's headings gave them.
+    pads: tuple[str, ...] | None = None
     #: Set where the daemon cut the touches out, to the time that it let a grasp settle.
     settle_s: float | None = None
 

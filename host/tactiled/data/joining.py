@@ -21,6 +21,7 @@ class Agreement:
     def __init__(self) -> None:
         self._first: tuple[str, tuple[int, ...], str | None] | None = None
         self._set_up: tuple[str, object] | None = None
+        self._pads: tuple[str, tuple[str, ...]] | None = None
 
     def check(self, piece: Dataset, name: str) -> None:
         self._first = other, shape, units = self._first or (name, piece.frames.shape[1:], piece.units)
@@ -35,6 +36,13 @@ class Agreement:
                 f"is in {piece.units or 'no stated unit'}, but {other} is in {units or 'no stated unit'}. "
                 "Pass --units, or use them apart."
             )
+        if piece.pads:
+            self._pads = other, pads = self._pads or (name, piece.pads)
+            if piece.pads != pads:
+                raise DataError(
+                    f"its pads are {', '.join(piece.pads)}, but those of {other} are {', '.join(pads)}. "
+                    f"Put them in one order, as with --values '{','.join(pads).replace('#', '*')}'."
+                )
         if piece.signature is not None:
             self._set_up = other, signature = self._set_up or (name, piece.signature)
             if piece.signature is not signature and piece.signature != signature:

@@ -143,4 +143,5 @@ def _read_json(file: IO[bytes], kind: type[Kind], name: str) -> Kind:
         try:
             return msgspec.json.decode(file.read().decode("utf-8-sig"), type=kind)
         except (msgspec.DecodeError, UnicodeError) as error:
-            raise DataError(f"{name} cannot be read ({error}). Correct it, as UTF-8 JSON.") from None
+            which = "" if name == SESSION_FILE else f"{name} "  # the caller names the session's own file
+            raise DataError(f"{which}cannot be read ({error}). Correct it, as UTF-8 JSON.") from None

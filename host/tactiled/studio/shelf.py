@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from tactiled.arrays import Floats
 from tactiled.data.dataset import Dataset
 from tactiled.data.joining import join
 from tactiled.data.naming import label_key
@@ -30,6 +31,7 @@ class Shelf:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._entries: dict[str, Entry] = {}
+        self._grasps: dict[str, Floats] = {}
         self._lock = threading.RLock()
 
     def reload(self) -> dict[str, Any]:
@@ -65,7 +67,9 @@ class Shelf:
 
     def picture(self, key: str) -> dict[str, Any]:
         source, sensor, number, touch = self._entry(key)
-        grasp = Recomputed(source).grasp(number, touch)
+        if key not in self._grasps:
+            self._grasps[key] = Recomputed(source).grasp(number, touch)
+        grasp = self._grasps[key]
         pads = [{"name": pad.name} for pad in sensor.pads]
         return {"shape": grasp.shape, "pressure": grasp.ravel().astype(float).round(1).tolist(), "pads": pads}
 

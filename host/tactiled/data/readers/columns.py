@@ -24,6 +24,8 @@ class Columns:
     roles: dict[str, int]
     #: Where the header or the cells give it.
     shape: Shape | None
+    #: The families of headings, such as thumb_#, in the order in which they became pads.
+    pads: tuple[str, ...] | None = None
 
 
 def assign(header: list[str] | None, rows: list[list[str]], options: DataOptions) -> Columns:
@@ -76,7 +78,11 @@ def assign(header: list[str] | None, rows: list[list[str]], options: DataOptions
         shape = (len(taxels), 1, lengths.pop()) if len(lengths) == 1 and len(taxels) > 1 else None
         return Columns(taxels, roles, shape)
     order, shape = _layout([names[place] for place in taxels])
-    return Columns([taxels[place] for place in order], roles, shape)
+    pads = tuple(dict.fromkeys(_family(names[place]) for place in taxels))
+    if shape is None or len(pads) == 1:
+        return Columns([taxels[place] for place in order], roles, shape)
+    note(f"took the pads in the order of their columns: {', '.join(pads)}.")
+    return Columns([taxels[place] for place in order], roles, shape, pads)
 
 
 def _mostly_numbers(cells: tuple[str, ...]) -> bool:

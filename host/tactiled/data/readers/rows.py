@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tactiled.arrays import Floats
+from tactiled.data.options import note
 from tactiled.data.readers import MAX_TAXELS
 from tactiled.data.readers.cells import Numbers, decimal_mark, is_list, list_items, split
 from tactiled.data.readers.columns import Columns
@@ -27,6 +28,7 @@ PANDAS_CHARACTERS = 1 << 19
 MAX_LINE = 32 * MAX_TAXELS
 COMMENT = re.compile(r"\s*(#(\s|$)|//|```|sep=.\s*$)")
 _NOT_BLANK = re.compile(r'[^\s,;|"\x1a]')
+_TOTAL = re.compile(r'[",;\t ]*((grand )?totals?|sum|average|mean):?[",;\t]', re.IGNORECASE)
 _OPEN_QUOTE = re.compile(r'(^|[,;\t])"[^"]*$')
 
 
@@ -86,6 +88,10 @@ class Table:
         return Numbers(self.decimal or ".")
 
     def parse(self, block: Block) -> Parsed:
+        body, _, last = block.text.rstrip('\n\t ,;"').rpartition("\n")
+        if (total := _TOTAL.match(last)) and f"\n{total[0]}" not in f"\n{body}":
+            note(f"left out a last row called {total[1]}.")
+            block = Block(block.first_line, body)
         self.decimal = self.decimal or decimal_mark(self._marked_cells(block), self.delimiter)
         if len(block.text) > PANDAS_CHARACTERS and self.values_per_row == len(self.columns.taxels):
             with suppress(ValueError, LookupError):

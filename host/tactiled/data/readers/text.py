@@ -59,7 +59,9 @@ def _read_table(file: io.TextIOWrapper, options: DataOptions) -> Iterator[Datase
         whole = len(values) - len(values) % rows_per_frame
         held = values[whole:]
         if whole:
-            yield _annotate(Dataset(values[:whole].reshape(-1, *shape)), cells, table)
+            yield _annotate(
+                Dataset(values[:whole].reshape(-1, *shape), pads=table.columns.pads), cells, table
+            )
     if len(held):
         raise DataError(
             f"{len(held)} rows are left over after the last {shape_text(shape)} frame. Check --shape."

@@ -20,11 +20,13 @@ async function drawTouch(canvas, id) {
   drawFrame(canvas, pictures.get(id), state.scale, true);
 }
 
-// Pictures are computed from raw counts, so only those in sight are asked for.
+// Pictures are computed from raw counts, so only those in sight are asked for, and one at a time:
+// a browser has six connections, and a click must not queue behind them.
+let queue = Promise.resolve();
 const sight = new IntersectionObserver((entries) => {
   for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
     sight.unobserve(target);
-    drawTouch(target.firstChild, target.value);
+    queue = queue.then(() => drawTouch(target.firstChild, target.value)).catch(reportError);
   }
 });
 
