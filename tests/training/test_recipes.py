@@ -66,8 +66,9 @@ def test_two_samples_a_class_are_enough(clouds, tmp_path, recipe):
     assert summary.card.score.samples == 4
 
 
-def test_the_exported_svm_names_what_scikit_learn_names(clouds, tmp_path):
-    data, fresh = clouds(classes=5), clouds(classes=5, seed=1)
+@pytest.mark.parametrize(("shape", "noise"), [((1, 2, 3), 1), ((1, 20, 20), 5)])
+def test_the_exported_svm_names_what_scikit_learn_names(clouds, tmp_path, shape, noise):
+    data, fresh = (clouds(5, 20, noise, shape, seed) for seed in (0, 1))
     _, model = fit_and_save(data, "plain-svm", tmp_path / "m.onnx", scaling="none")
     theirs = SVC().fit(data.frames.reshape(100, -1), data.labels).predict(fresh.frames.reshape(100, -1))
     assert accuracy(model, replace(fresh, labels=theirs)) >= 0.98  # they may break a tie of duels otherwise

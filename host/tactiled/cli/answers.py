@@ -7,6 +7,7 @@ from itertools import chain, groupby
 from typing import BinaryIO, TextIO
 
 import msgspec
+from msgspec.structs import asdict
 
 from tactiled.data.dataset import Dataset
 from tactiled.inference import printable
@@ -39,7 +40,7 @@ def predicted(model: Model, pieces: Iterable[Dataset], scale: float | None) -> I
                     [None] * len(part) if c is None else c.tolist() for c in (part.labels, part.groups)
                 )
                 for prediction, truth, group in zip(chain.from_iterable(shares), truths, groups, strict=True):
-                    yield Answer(*msgspec.structs.astuple(prediction), truth or None, group)
+                    yield Answer(**asdict(prediction), truth=truth or None, group=group)
 
 
 def explored(answers: Iterable[Answer], rule: str) -> Iterator[Answer]:
@@ -48,7 +49,7 @@ def explored(answers: Iterable[Answer], rule: str) -> Iterator[Answer]:
         for answer in run:
             exploration.add(answer)
         assert exploration.answer is not None
-        yield Answer(*msgspec.structs.astuple(exploration.answer), truth, group, exploration.touches)
+        yield Answer(**asdict(exploration.answer), truth=truth, group=group, touches=exploration.touches)
 
 
 def write_json(answers: Iterable[Answer], stream: BinaryIO) -> None:

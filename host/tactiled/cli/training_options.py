@@ -5,9 +5,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
+
+from tactiled.cli.option_group import Group, with_options
 
 RECIPES_HELP = "auto, svm, desvm, gnb, knn, tree, forest, plain-svm, cnn, or a network such as resnet18."
 LOG_INTERVAL_S = 5
@@ -15,25 +17,20 @@ LOG_INTERVAL_S = 5
 Seed = Annotated[
     int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="Fixes the splits and the search.")
 ]
-Scaling = Annotated[
-    str | None,
-    typer.Option(
-        metavar="minmax|zscore|none",
-        help="For desvm, which otherwise validates it, and its baselines (minmax).",
-    ),
-]
-GammaOnly = Annotated[bool, typer.Option("--gamma-only", help="For desvm: leave C at 1, as the paper does.")]
-Resolution = Annotated[
-    str | None, typer.Option(metavar="PX", help="For a network: enlarge to 128, or 112x200.")
-]
-Frozen = Annotated[bool, typer.Option("--frozen", help="For a network: fit only its last layer.")]
-Weights = Annotated[Path | None, typer.Option(help="For a network: its weights, instead of the model hub's.")]
-LearningRate = Annotated[str | None, typer.Option(metavar="RATE|search", help="For a network.")]
-Epochs = Annotated[int | None, typer.Option(metavar="N", help="For cnn or a network.")]
+_RECIPE_OPTIONS: Group = {
+    "scaling": (str, "minmax|zscore|none", "For desvm, which else validates it, and its baselines (minmax)."),
+    "gamma_only": (bool, None, "For desvm: leave C at 1, as the paper does."),
+    "resolution": (str, "PX", "For a network: enlarge to 128, or 112x200."),
+    "frozen": (bool, None, "For a network: fit only its last layer."),
+    "weights": (Path, "FILE", "For a network: its weights, instead of the model hub's."),
+    "learning_rate": (str, "RATE|search", "For a network."),
+    "epochs": (int, "N", "For cnn or a network."),
+}
 
 
-def given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None and value is not False}
+def with_recipe_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces a command's parameter `settings` by the recipes' options; it receives those given."""
+    return with_options(command, "settings", _RECIPE_OPTIONS, dict)
 
 
 @contextmanager

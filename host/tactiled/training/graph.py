@@ -36,6 +36,10 @@ class Graph:
     def reduce(self, kind: str, value: str, *axes: int, keep: bool = False) -> str:
         return self.op(f"Reduce{kind}", value, axes, keepdims=int(keep))
 
+    def for_each(self, batch: str, row: ArrayLike) -> str:
+        """`row`, once for every row of `batch`."""
+        return self.op("Expand", row, self.op("Concat", self.op("Shape", batch, end=1), [1], axis=0))
+
     def model(self, **outputs: tuple[str, list[int | None]]) -> onnx.ModelProto:
         """Each output is a value and its shape after the batch's axis. The input is `frames`."""
         renamed = [helper.make_node("Identity", [value], [name]) for name, (value, _) in outputs.items()]

@@ -38,11 +38,9 @@ def describe(card: Card, counts: list[list[int]]) -> Iterator[str]:
                 f"{key} {part:.3g}" if isinstance(part, float) else f"{key} {part}" for key, part in parts
             )
             yield f"  {name}: {', '.join(text.strip() for text in texts)}"
-    if card.score:
-        yield (
-            f"Held-out accuracy: {card.score.accuracy:.1%} of {card.score.samples} samples, "
-            f"holding out whole {card.score.held_out}."
-        )
+    if score := card.score:
+        whole = "" if score.held_out == "samples" else f", holding out whole {score.held_out}"
+        yield f"Held-out accuracy: {score.accuracy:.1%} of {score.samples} samples{whole}."
     if mistakes := commonest_mistakes(list(card.labels), counts):
         yield f"Commonest mistakes: {mistakes}."
     yield from (f"Note: {note}" for note in card.notes)

@@ -110,7 +110,7 @@ def make_task(
     _check_values(frames)
     copies = splits.copy_numbers(frames)
     groups, held_out = copies, "samples" if samples.touches is None else "touches"
-    if samples.groups is not None and len(set(samples.groups)) > 1:
+    if samples.groups is not None:
         stated = splits.numbered(samples.groups)
         # A class that was taught in one recording can still be scored by its touches.
         by_touch = splits.in_one_group(classes, stated) & (samples.touches is not None)

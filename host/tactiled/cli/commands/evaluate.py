@@ -1,6 +1,6 @@
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 @with_data_options
+@shared.with_recipe_options
 def command(
     data: DataPaths,
     recipes: Annotated[
@@ -43,14 +44,8 @@ def command(
         str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler for --study.")
     ] = None,
     seed: shared.Seed = 0,
-    scaling: shared.Scaling = None,
-    gamma_only: shared.GammaOnly = False,
-    resolution: shared.Resolution = None,
-    frozen: shared.Frozen = False,
-    weights: shared.Weights = None,
-    learning_rate: shared.LearningRate = None,
-    epochs: shared.Epochs = None,
     *,
+    settings: dict[str, Any],
     options: DataOptions,
 ) -> None:
     """Compare recipes on held-out data: by default DESVM, its five baselines and auto."""
@@ -64,16 +59,7 @@ def command(
     from tactiled.training.report import Report
     from tactiled.training.task import make_task
 
-    settings = shared.given(
-        scaling=scaling,
-        gamma_only=gamma_only,
-        resolution=resolution,
-        frozen=frozen,
-        weights=weights,
-        learning_rate=learning_rate,
-        epochs=epochs,
-    )
-    if len(shared.given(model=model, untaught=untaught, studies=studies or None)) > 1:
+    if bool(model) + (untaught is not None) + bool(studies) > 1:
         raise DataError("--model, --untaught and --study are separate evaluations. Give one of them.")
     if model and (recipes or settings):
         raise DataError("--model tests a finished model, so leave out --recipe and its options.")

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,6 +9,7 @@ from tactiled.data.options import DataOptions
 
 
 @with_data_options
+@shared.with_recipe_options
 def command(
     data: DataPaths,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model to write, such as model.onnx.")],
@@ -22,14 +23,8 @@ def command(
         bool, typer.Option("--simulated", help="Mark the model as taught on simulation.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the model's card as JSON.")] = False,
-    scaling: shared.Scaling = None,
-    gamma_only: shared.GammaOnly = False,
-    resolution: shared.Resolution = None,
-    frozen: shared.Frozen = False,
-    weights: shared.Weights = None,
-    learning_rate: shared.LearningRate = None,
-    epochs: shared.Epochs = None,
     *,
+    settings: dict[str, Any],
     options: DataOptions,
 ) -> None:
     """Teach a model from labelled touches, and score it on touches that it has not seen."""
@@ -39,15 +34,6 @@ def command(
     from tactiled.training.report_text import describe
     from tactiled.training.train import train
 
-    settings = shared.given(
-        scaling=scaling,
-        gamma_only=gamma_only,
-        resolution=resolution,
-        frozen=frozen,
-        weights=weights,
-        learning_rate=learning_rate,
-        epochs=epochs,
-    )
     with shared.shown_progress() as progress:
         samples = load_samples(data, options, labelled=True)
         summary = train(

@@ -84,7 +84,7 @@ def _spectrum(graph: Graph, images: str, height: int, width: int) -> str:
     """Fourier power drops the position; the magnitudes of its harmonics around each ring drop the angle."""
     op = graph.op
     rings = min(12, max(2, max(height, width) // 2))
-    turns = np.arange(ANGLES) * np.pi / ANGLES
+    turns = np.linspace(0, np.pi, ANGLES, endpoint=False)
     radians_per_taxel = np.arange(1, rings + 1)[:, None] * np.pi / rings
     waves = np.stack([radians_per_taxel * np.cos(turns), radians_per_taxel * np.sin(turns)]).reshape(2, -1)
     # The runtime works these megabytes out once, when it loads the model.
@@ -96,7 +96,7 @@ def _spectrum(graph: Graph, images: str, height: int, width: int) -> str:
         return op("Add", op("Mul", real, real), op("Mul", imaginary, imaginary))
 
     by_ring = op("Reshape", power(taxels, phases), [0, 0, rings, ANGLES])
-    harmonics = power(by_ring, 2 * np.outer(turns, np.arange(HARMONICS)))
+    harmonics = power(by_ring, turns[:, None] * np.arange(0.0, 2 * HARMONICS, 2))
     return op("Reshape", op("Pow", op("Add", harmonics, 1e-8), 0.125), [0, 0, -1])
 
 

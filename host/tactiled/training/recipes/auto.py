@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -96,7 +96,7 @@ def _choose_views(
     truth = np.concatenate([task.classes[test] for _, test in folds])
 
     def loss(weights: dict[str, float]) -> float:
-        gram = metrics.PILOT(sum(np.float32(weight) * distances[name] for name, weight in weights.items()))
+        gram = metrics.PILOT(reduce(np.add, (weight * distances[name] for name, weight in weights.items())))
         scores = [
             gram[test][:, train] @ solve(gram[train][:, train], targets[train], metrics.PILOT.ridge)
             for train, test in folds

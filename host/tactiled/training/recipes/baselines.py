@@ -84,8 +84,7 @@ class Trees(_Estimator):
         verdict_at = np.zeros(len(leaves), np.int32)
         verdict_at[leaves] = verdict_of.ravel()
 
-        batch = op("Concat", op("Shape", features, end=1), [len(trees)], axis=0)
-        nodes = op("Expand", roots, batch)
+        nodes = graph.for_each(features, roots)
         for _ in range(max(tree.max_depth for tree in trees)):
             values = op("GatherElements", features, op("Gather", columns, nodes), axis=1)
             right = op("Cast", op("Greater", values, op("Gather", limits, nodes)), to=TensorProto.INT32)
@@ -113,7 +112,8 @@ def _fit(make: Callable[..., Head], task: Task) -> Classifier:
     )
 
 
+# Forests fitted in several threads trample each other's warning filters, and flood the terminal.
 GNB, KNN, TREE, FOREST, PLAIN_SVM = (
-    Recipe(partial(_fit, make), options=("scaling",), threads=True)
+    Recipe(partial(_fit, make), options=("scaling",), threads=make is not _forest)
     for make in (Bayes, Neighbours, _tree, _forest, _plain_svm)
 )

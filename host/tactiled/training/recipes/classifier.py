@@ -139,12 +139,12 @@ def calibrated(
     """Fits a head on everything, and calibrates it by heads that were fitted without a fold."""
     features, count = extract(view, task.frames), len(task.labels)
     head = learn(features, task.classes, count)
-    folds = (
-        trial_folds(task) if task.calibrate else [(np.arange(0), np.arange(len(task))[:: len(task) // count])]
-    )
-    answers = []
-    for train, test in folds:
-        task.progress("calibrating", 0.9)
-        tried = learn(features[train], task.classes[train], count) if task.calibrate else head
-        answers.append(answer(tried, features[test]))
-    return Classifier(task.frames.shape[1:], view, head, Trial.of(answers, folds, task.classes), details)
+    if task.calibrate:
+        folds, answers = trial_folds(task), []
+        for train, test in folds:
+            task.progress("calibrating", 0.9)
+            answers.append(answer(learn(features[train], task.classes[train], count), features[test]))
+        trial = Trial.of(answers, folds, task.classes)
+    else:  # any sharpness gives the same labels
+        trial = Trial(np.eye(count), np.ones(count), np.arange(count))
+    return Classifier(task.frames.shape[1:], view, head, trial, details)

@@ -58,7 +58,7 @@ class LeastSquares:
         self, features: Floats, classes: Ints, count: int, kernel: Kernel, halves: bool = False
     ) -> None:
         self.kernel = kernel
-        kept = np.arange(len(features))
+        kept: Ints = np.arange(len(features))
         if len(features) > MOST_EXEMPLARS:
             kept = spread_over_classes(classes, REDUCED_EXEMPLARS)
         # Rounded before the fit, so that the file can hold halves and still be the same model.
