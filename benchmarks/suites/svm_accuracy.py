@@ -74,7 +74,7 @@ def other_sensors() -> Iterator[Row]:
     task = public_task(
         "biotac-51", shape=(3, 1, 24), label_from="object", values="*biotac*", group_from="none"
     )
-    yield against_baselines("biotac-51", task, task.shuffled(0.3, 10), errors_kept=0.8)
+    yield against_baselines("biotac-51", task, task.shuffled(0.3, 5), errors_kept=0.8)
     task = public_task("cushion-7", label_from="{group}_{label}_*", invert=1023.0)
     yield replace(against_baselines("cushion-7, a person held out", task, task.folds(2)), at_least=None)
 

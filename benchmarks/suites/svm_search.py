@@ -56,3 +56,5 @@ def run() -> Iterator[Row]:
     rival = percent(unit * 2 ** theirs.x[0], 2 ** theirs.x[1])
     name = f"desvm accuracy on {len(fresh)} new grasps"
     yield Row(name, percent(ours.gamma, ours.cost), "%", "simulated", f"SciPy's choice {rival:.2f}%")
+    baseline = f"SciPy's best {100 * (1 - theirs.fun):.2f}%"
+    yield Row("desvm best cross-validated accuracy", 100 * ours.best[-1], "%", "simulated", baseline)
