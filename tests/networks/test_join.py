@@ -8,6 +8,7 @@ from tactiled.inference.model import Model
 from tactiled.resources import bundled
 from tactiled.training.join import join
 from tactiled.training.train import train
+from tests.rig import next_final, rig
 
 SVM, CNN, FINGERTIPS = (
     bundled(f"models/{name}.onnx") for name in ("palm-svm", "palm-cnn", "fingertips-desvm")
@@ -39,6 +40,17 @@ def test_a_cnn_and_an_svm_answer_with_their_mean(tactile, touches, tmp_path):
     assert (both.card.recipe, both.card.simulated, both.card.score) == ("svm+cnn", True, None)
 
 
+def test_the_daemon_explores_one_object_after_another_with_a_joined_model(touches, tmp_path):
+    join([CNN, SVM], tmp_path / "both.onnx")
+    with rig(model=tmp_path / "both.onnx") as live, live.client("result") as client:
+        for name, count in (("scissors", 3), ("pen", 1)):
+            client.explore()
+            live.press(*touches([name], count).frames)
+            assert [next_final(client).label for _ in range(count)] == [name] * count
+            verdict = client.conclude()
+            assert (verdict.label, verdict.touches) == (name, count) and verdict.confidence > 0.8
+
+
 def test_a_joined_model_joins_again(touches, tmp_path):
     join([SVM, CNN], tmp_path / "two.onnx")
     join([tmp_path / "two.onnx", SVM], tmp_path / "three.onnx")
@@ -53,7 +65,8 @@ def test_each_member_gets_its_own_units(taught, touches, tmp_path):
     kpa = taught("kpa.onnx")
     join([kpa, counts], tmp_path / "both.onnx")
     frames = touches(seed=1).frames
-    assert Model(tmp_path / "both.onnx").run(frames)[0] == pytest.approx(Model(kpa).run(frames)[0], abs=1e-3)
+    expected = (Model(kpa).run(frames)[0] + Model(counts).run(frames / 4)[0]) / 2
+    assert Model(tmp_path / "both.onnx").run(frames)[0] == pytest.approx(expected, abs=1e-5)
 
 
 def test_models_that_do_not_belong_together_are_refused(taught, touches, tmp_path):
