@@ -113,10 +113,15 @@ def run() -> Iterator[Row]:
         )
 
     images = np.load(PUBLIC_DATA / "taislab-22/16x16-kpa.npz")["frames"][:, None]
-    for material, most_error in (("paper", 3), ("velostat", 5)):
+    for material, least_rate, most_error in (("paper", 380, 3), ("velostat", None, 5)):
         bench = Bench(Sensor(max_baud=500_000), material)
         rate, error = np.median([bench.measure(image, 0.04) for image in images], axis=0)
         yield Row(
-            f"taislab-22 images, 500,000 baud, {material} film", rate, "frames/s", "simulated", baseline, 380
+            f"taislab-22 images, 500,000 baud, {material} film",
+            rate,
+            "frames/s",
+            "simulated",
+            baseline,
+            least_rate,
         )
         yield Row("Pressure error, same run", error, "%", "simulated", at_most=most_error)

@@ -42,6 +42,17 @@ def test_field_8_a_pad_pressed_at_start_up_shows_it_and_mends(material):
     assert loop.run(0.1)[-1].reading.pressure[0, 9, 9] == pytest.approx(15, abs=2)
 
 
+def test_one_scan_that_reads_low_does_not_lower_the_rest_level():
+    loop = Loopback(make_stand(Sensor(full_scan=True, max_rate=10), material="velostat")).settle()
+    film, before = loop.stand.film, loop.stream.path.rest.microsiemens
+    for _ in range(5):
+        film.rest_siemens /= 2
+        loop.run(0.1, step_s=0.025)
+        film.rest_siemens *= 2
+        loop.run(0.6, step_s=0.025)
+    assert loop.stream.path.rest.microsiemens.mean() == pytest.approx(before.mean(), rel=0.02)
+
+
 def test_field_10_rest_follows_drift():
     loop = Loopback(make_stand(Sensor(max_rate=10, max_baud=500_000), material="velostat")).settle()
     for _ in range(400):

@@ -56,6 +56,11 @@ def test_a_brush_is_one_touch_that_names_nothing():
     )
 
 
+def test_a_faint_remainder_elsewhere_does_not_keep_a_touch_alive():
+    events, _ = play(2.0, lambda t: GRASP * (t < 0.3) + spots((15, 0, 5)))
+    assert [round(time, 1) for time, event in events if isinstance(event, Ended)] == [0.3]
+
+
 def test_a_one_frame_glitch_is_no_touch():
     assert play(0.002, lambda t: THUMB)[0] == []
 

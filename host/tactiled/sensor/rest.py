@@ -1,7 +1,7 @@
 """Learns and follows what the untouched sensor reads.
 
-The level falls at once, because nothing but a wrong level reads below rest. It rises slowly, and
-never under a touch, so a grasp held for an hour stays a grasp.
+The level falls quickly, because nothing but a wrong level keeps reading below rest. It rises slowly,
+and never under a touch, so a grasp held for an hour stays a grasp.
 """
 
 import math
@@ -49,6 +49,7 @@ class RestTracker:
         self._floor = converter.microsiemens_at(sensor.floor_kpa)
         self._limits = np.dstack([self._floor.T, converter.microsiemens_at(sensor.touch_kpa).T]).tolist()
         self._per_count = 1e6 / sensor.sense_ohm / FULL_SCALE
+        self._seen: list[list[float]] = level.microsiemens.T.tolist()
         self._followed_at = [-math.inf] * sensor.wire_shape[1]
 
     def follow(self, time: float, scan: Scan, solved: Solved, touched: bool) -> None:
@@ -66,10 +67,13 @@ class RestTracker:
         weight = self._per_count / per_count * waited_s / FOLLOW_S
         levels = self.level.microsiemens.copy()
         rests, seen = levels[:, column].tolist(), solved.microsiemens[:, column].tolist()
+        # A load that moves during one scan can make its column read low, so a fall takes two.
+        before, self._seen[column] = self._seen[column], seen
         for row, (floor, touch) in enumerate(self._limits[column]):
             added, most = seen[row] - rests[row], touch * waited_s / QUICKEST_DRIFT_S
             if added < -noise:
-                rests[row] = max(seen[row], 0.0)
+                if before[row] < rests[row] - noise:
+                    rests[row] = max(seen[row], before[row], 0.0)
             elif added < (floor if touched else touch):
                 rests[row] = max(rests[row] + min(max(added * weight, -most), most), 0.0)
         levels[:, column] = rests

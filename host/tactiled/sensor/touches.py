@@ -85,13 +85,12 @@ class TouchDetector:
         return [ended] if grasp.settled else [Grasped(self.count, grasp.strongest(), True, whole), ended]
 
     def _lifted(self, grasp: Grasp, frame: Floats, load: float, peak: float) -> bool:
-        light = HYSTERESIS * self._touch_kpa
-        if peak < light:
+        if peak < HYSTERESIS * self._touch_kpa:
             return True
         if load > RESIDUE * grasp.peak_load:
             return False
         strongest = grasp.strongest()
-        return bool(np.all(frame <= np.maximum(RESIDUE * strongest[len(strongest) // 2][1], light)))
+        return bool(np.all(frame <= np.maximum(RESIDUE * strongest[len(strongest) // 2][1], self._touch_kpa)))
 
     def _held_for(self, time: float, changing: bool) -> float:
         if not changing:
