@@ -29,7 +29,7 @@ class Answer(Prediction, frozen=True, omit_defaults=True):
 def predicted(model: Model, pieces: Iterable[Dataset], scale: float | None) -> Iterator[Answer]:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for piece in pieces:
-            adapt = model.adapter(piece.signature, piece.units, scale)
+            adapt = model.adapter(piece.signature, piece.units, scale, piece.pads)
             for start in range(0, len(piece), 16 * SHARE):
                 part = piece.take(slice(start, start + 16 * SHARE))
                 frames = adapt(part.frames)

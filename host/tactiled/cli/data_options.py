@@ -1,14 +1,13 @@
 """The options of every command that takes DATA, declared once."""
 
 import codecs
-import functools
-import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from tactiled.cli.option_group import Group, with_options
 from tactiled.data.options import DataOptions, parse_shape
 from tactiled.errors import DataError
 
@@ -20,7 +19,7 @@ DataPaths = Annotated[
     ),
 ]
 
-_OPTIONS: dict[str, tuple[type, str, str]] = {
+_OPTIONS: Group = {
     "shape": (str, "HxW", "Shape of a frame, such as 16x16, or 5x5x5 with pads first."),
     "label_from": (
         str,
@@ -39,27 +38,16 @@ _OPTIONS: dict[str, tuple[type, str, str]] = {
 
 def with_data_options(command: Callable[..., None]) -> Callable[..., None]:
     """Replaces a command's parameter `options: DataOptions` by the options that fill it."""
+    return with_options(command, "options", _OPTIONS, _checked)
 
-    @functools.wraps(command)
-    def wrapper(**arguments: Any) -> None:
-        given = {name: value for name in _OPTIONS if (value := arguments.pop(name)) is not None}
-        if "shape" in given:
-            given["shape"] = parse_shape(given["shape"])
-        if given.get("decimal", ".") not in (".", ","):
-            raise DataError("--decimal takes '.' or ','.")
-        try:
-            codecs.lookup(given.get("encoding", "utf-8"))
-        except LookupError:
-            raise DataError(f"no encoding is called {given['encoding']!r}. Try cp1252 or utf-16.") from None
-        command(**arguments, options=DataOptions(**given))
 
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    own = inspect.signature(command, eval_str=True).parameters.values()
-    parameters = [parameter.replace(kind=keyword) for parameter in own if parameter.name != "options"]
-    for name, (kind, metavar, text) in _OPTIONS.items():
-        option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text)
-        annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
-        parameters.append(inspect.Parameter(name, keyword, default=None, annotation=annotation))
-    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return wrapper
+def _checked(**given: Any) -> DataOptions:
+    if "shape" in given:
+        given["shape"] = parse_shape(given["shape"])
+    if given.get("decimal", ".") not in (".", ","):
+        raise DataError("--decimal takes '.' or ','.")
+    try:
+        codecs.lookup(given.get("encoding", "utf-8"))
+    except LookupError:
+        raise DataError(f"no encoding is called {given['encoding']!r}. Try cp1252 or utf-16.") from None
+    return DataOptions(**given)

@@ -21,6 +21,8 @@ class Sensor(msgspec.Struct, frozen=True):
     shape: tuple[int, int, int]
     #: Wiring, orientation and curve; known only for a model taught from recordings.
     signature: Signature | None = None
+    #: The pads' names, in order, where a table's headings gave them.
+    pads: tuple[str, ...] | None = None
 
 
 class Card(msgspec.Struct, frozen=True, kw_only=True):

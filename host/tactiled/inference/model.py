@@ -94,12 +94,23 @@ class Model:
         return lambda frame: self.predict(adapt(frame.reshape(1, *signature.shape)))[0]
 
     def adapter(
-        self, signature: Signature | None, units: str | None, scale: float | None = None
+        self,
+        signature: Signature | None,
+        units: str | None,
+        scale: float | None = None,
+        pads: tuple[str, ...] | None = None,
     ) -> Callable[[Floats], Floats]:
         """Turns frames of that set-up and those units into what the model was taught on.
 
         `scale` is kPa per unit of the training data, for a model whose data had no pressure units.
         """
+        taught = self.card.sensor.pads
+        if pads and taught and pads != taught and set(pads) == set(taught):
+            raise ModelError(
+                f"{self.path} was taught with its pads in the order {', '.join(taught)}, "
+                f"not {', '.join(pads)}. "
+                f"Put them in that order, as with --values '{','.join(taught).replace('#', '*')}'."
+            )
         if signature is None or self.card.signature is None:
             if signature is not None:
                 self._check_shape(signature.shape)

@@ -19,7 +19,9 @@ def assess(model: Model, pieces: Iterable[Dataset], title: str) -> Report:
     parts = []
     for piece in pieces:
         assert piece.labels is not None
-        probabilities, known = model.run(model.adapter(piece.signature, piece.units)(piece.frames))
+        probabilities, known = model.run(
+            model.adapter(piece.signature, piece.units, pads=piece.pads)(piece.frames)
+        )
         parts.append(
             ([numbers.get(label, -1) for label in piece.labels], probabilities.argmax(axis=1), known)
         )

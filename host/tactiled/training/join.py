@@ -80,7 +80,8 @@ def join(paths: Sequence[Path], output: Path) -> Card:
     first, cards = models[0], [model.card for model in models]
     joined = Joined([_member(model, first) for model in models])
     signatures = {card.signature for card in cards if card.signature}
-    if len(signatures) > 1:
+    pads = {card.sensor.pads for card in cards if card.sensor.pads}
+    if len(signatures) > 1 or len(pads) > 1:
         raise ModelError(
             "these models were taught with different wiring, orientation or calibration. "
             "Train them with one set-up (--sensor), then join them."
@@ -89,7 +90,7 @@ def join(paths: Sequence[Path], output: Path) -> Card:
         labels=first.card.labels,
         units=first.card.units,
         scale=first.card.scale,
-        sensor=Sensor(first.card.shape, next(iter(signatures), None)),
+        sensor=Sensor(first.card.shape, next(iter(signatures), None), next(iter(pads), None)),
         recipe="+".join(card.recipe for card in cards),
         simulated=any(card.simulated for card in cards),
         samples=max(card.samples for card in cards),

@@ -90,7 +90,7 @@ def train(
         labels=task.labels,
         units=samples.units,
         scale=scale,
-        sensor=Sensor((pads, height, width), samples.signature),
+        sensor=Sensor((pads, height, width), samples.signature, samples.pads),
         recipe=recipe,
         score=Score(int(confusion.trace()) / tested, tested, task.held_out) if folds else None,
         simulated=simulated,
