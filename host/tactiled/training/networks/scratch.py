@@ -107,6 +107,8 @@ def _learn(
     others = [part for part in network.parameters() if part.ndim < 4]
     adam = torch.optim.AdamW(others, weight_decay=0.05, fused=True)
     network.train()
+    for _, normalisation, _ in network.blocks:
+        normalisation.momentum = min(1, max(0.1, 4 / steps))  # or its means would lag a very short run
     for step, batch in enumerate(islice(batches(rows, BATCH, rng), steps)):
         progress(f"training, {network.view.name}", step / steps)
         rate = min(1, (step + 1) / (WARM_UP * steps), (1 - step / steps) / (1 - WARM_UP))
