@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
+from joblib import Parallel, delayed
 from scipy.optimize import differential_evolution
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
@@ -20,10 +21,14 @@ from tactiled.training.task import make_task
 SHAPE = (5, 5, 5)
 #: Without it every setting is right every time, and there is nothing to search for.
 NOISE_KPA = 40
+DRAWS = 8
 
 
-def run() -> Iterator[Row]:
-    task, fresh = (make_task(simulated(SHAPE, each, seed, NOISE_KPA)) for each, seed in ((70, 1), (600, 2)))
+def compare(seed: int) -> tuple[float, float, float, float]:
+    """Seconds and percent right on new grasps: ours, then SciPy's."""
+    task, fresh = (
+        make_task(simulated(SHAPE, each, seed + offset, NOISE_KPA)) for each, offset in ((70, 0), (600, 1))
+    )
     view = paper_scaling(task.frames, "minmax")
     features, folds = extract(view, task.frames), task.tuning_folds()
     unit = desvm.Accuracy(features, task.classes, folds).unit
@@ -51,10 +56,19 @@ def run() -> Iterator[Row]:
             seed=0,
         )
         theirs_s = time.process_time() - start - ours_s
-    baseline = f"SciPy {theirs_s:.1f} s for {theirs.nfev} points; ours {ours_s:.1f} s"
+    return (
+        ours_s,
+        percent(ours.gamma, ours.cost),
+        theirs_s,
+        percent(unit * 2 ** theirs.x[0], 2 ** theirs.x[1]),
+    )
+
+
+def run() -> Iterator[Row]:
+    draws = np.array(Parallel(2)(delayed(compare)(seed) for seed in range(1, 2 * DRAWS, 2)))
+    ours_s, ours, theirs_s, theirs = draws.mean(axis=0)
+    baseline = f"SciPy {theirs_s:.0f} s of CPU; ours {ours_s:.1f} s"
     yield Row("desvm search on 350x125, speed-up", theirs_s / ours_s, "x", "timed", baseline, at_least=10)
-    rival = percent(unit * 2 ** theirs.x[0], 2 ** theirs.x[1])
-    name = f"desvm accuracy on {len(fresh)} new grasps"
-    yield Row(name, percent(ours.gamma, ours.cost), "%", "simulated", f"SciPy's choice {rival:.2f}%")
-    baseline = f"SciPy's best {100 * (1 - theirs.fun):.2f}%"
-    yield Row("desvm best cross-validated accuracy", 100 * ours.best[-1], "%", "simulated", baseline)
+    error = (draws[:, 1] - draws[:, 3]).std(ddof=1) / DRAWS**0.5
+    baseline = f"SciPy's choice {theirs:.2f}%; standard error of the difference {error:.2f}"
+    yield Row(f"desvm accuracy on 3,000 new grasps, mean of {DRAWS} draws", ours, "%", "simulated", baseline)

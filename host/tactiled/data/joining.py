@@ -151,5 +151,6 @@ def join(pieces: Iterable[Dataset]) -> Dataset:
         rest=np.frombuffer(rest, np.float32).reshape(-1, *shape) if 0 < len(rest) == len(frames) else None,
         units=notes[0].units,
         signature=next((piece.signature for piece in notes if piece.signature), None),
+        pads=next((piece.pads for piece in notes if piece.pads), None),
         settle_s=notes[0].settle_s if len({piece.settle_s for piece in notes}) == 1 else None,
     )
