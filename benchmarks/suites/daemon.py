@@ -141,9 +141,19 @@ def run() -> Iterator[Row]:
         "Last byte in to `frame`, median", median, "ms", "timed", f"relay {relay:.3f}", at_most=2.5 * relay
     )
     yield Row("The same, p99", p99, "ms", "timed", f"relay {relay_p99:.3f}", at_most=2)
-    result = float(np.median(daemon_delays_ms("result ", bodies)[0]))
+    # Each touch has a provisional result and then its final one.
+    results = daemon_delays_ms("result ", bodies)[0]
+    result, provisional = float(np.median(results[1::2])), float(np.median(results[::2]))
     yield Row(
-        "Deciding frame in to `result`, median",
+        "Deciding frame in to a provisional `result`, median",
+        provisional,
+        "ms",
+        "timed",
+        f"relay {relay:.3f}",
+        at_most=4 * relay,
+    )
+    yield Row(
+        "Deciding frame in to the final `result`, median",
         result,
         "ms",
         "timed",

@@ -91,7 +91,7 @@ def test_field_7_the_board_states_its_set_up(line):
 def test_full_scans_keep_a_fixed_rate_and_count_up(line):
     line.ask(wiring.configuration(Sensor(max_rate=50)))
     scans = line.take(Scan, 12)[2:]
-    assert all(scan.whole.all() for scan in scans)
+    assert all(all(scan.whole) for scan in scans)
     assert (np.diff([scan.seq for scan in scans]) == 1).all()
     assert np.diff([scan.time_us for scan in scans]).mean() == pytest.approx(20_000, rel=0.005)
 

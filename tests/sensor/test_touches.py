@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tactiled.sensor.grasp import grasp_frame, repaired_mean
-from tactiled.sensor.touches import Ended, Grasped, Started, TouchDetector
+from tactiled.sensor.touches import Ended, Foreseen, Grasped, Started, TouchDetector
 from tests.scenes import relative_error, spots
 
 THUMB, FINGERS = spots((slice(2, 5), slice(2, 5), 80)), spots((slice(9, 13), slice(8, 12), 60))
@@ -32,9 +32,10 @@ def play(duration, shape, rate=400):
 @pytest.mark.parametrize("name", SHAPES)
 def test_one_final_frame_of_the_whole_grasp_and_training_picks_the_same(name, rate):
     events, recorded = play(*SHAPES[name], rate)
-    assert [type(event) for _, event in events if not isinstance(event, Grasped)] == [Started, Ended]
+    assert [type(event) for _, event in events if isinstance(event, Started | Ended)] == [Started, Ended]
     (final,) = [event for _, event in events if isinstance(event, Grasped) and event.final]
     assert final.whole
+    assert [event for _, event in events if isinstance(event, Foreseen)][-1].window is final.window
     assert relative_error(final.frame(), GRASP) < 0.05
     times, frames = map(np.array, zip(*recorded, strict=True))
     assert np.array_equal(grasp_frame(frames, times, touch_kpa=0), final.frame())
@@ -47,7 +48,7 @@ def test_a_held_grasp_is_answered_early_and_finally_before_it_ends():
 
 
 def test_a_brush_is_one_touch_that_names_nothing():
-    (_, started), (_, grasped), (_, ended) = play(0.03, lambda t: THUMB)[0]
+    (_, started), _, (_, grasped), (_, ended) = play(0.03, lambda t: THUMB)[0]
     assert (started, grasped.final, grasped.whole, ended) == (
         Started(1),
         True,

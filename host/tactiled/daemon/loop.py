@@ -2,14 +2,11 @@
 
 import contextlib
 import logging
-import math
 import os
+import select
 import signal
 import time
 from collections.abc import Callable
-from typing import Any
-
-import zmq
 
 from tactiled.daemon import systemd
 from tactiled.daemon.config import Config, Flags, StationConfig, load_config
@@ -66,26 +63,26 @@ class Daemon:
                 poller, handlers = self._watch()
             # Taken before reading, so that a stall of our own is never judged the board's silence.
             now = time.monotonic()
-            for source, _ in poller.poll(max(math.ceil((tick_due - now) * 1000), 0)):
-                handlers[source]()
+            for fd, _ in poller.poll(max(tick_due - now, 0) * 1000):
+                handlers[fd]()
             if now >= tick_due:
                 tick_due = now + TICK_S
+                self._switchboard.serve()
                 for station in self._stations.values():
                     station.tick(now)
                 if watchdog_s and now >= watchdog_due:
                     watchdog_due = now + watchdog_s
                     systemd.notify("WATCHDOG=1")
 
-    def _watch(self) -> tuple[zmq.Poller, dict[Any, Callable[[], None]]]:
-        handlers: dict[Any, Callable[[], None]] = {
-            station.connection.port.fd: station.on_readable
-            for station in self._stations.values()
-            if station.connection.port
-        }
-        handlers |= self._switchboard.handlers | {self._woken: self._on_wake}
-        poller = zmq.Poller()
-        for source in handlers:
-            poller.register(source, zmq.POLLIN)
+    def _watch(self) -> tuple["select.poll", dict[int, Callable[[], None]]]:
+        handlers = dict.fromkeys(self._switchboard.descriptors(), self._switchboard.serve)
+        handlers[self._woken] = self._on_wake
+        for station in self._stations.values():
+            if station.connection.port:
+                handlers[station.connection.port.fd] = station.on_readable
+        poller = select.poll()
+        for fd in handlers:
+            poller.register(fd, select.POLLIN)
         return poller, handlers
 
     def _plan(self) -> Plan:
@@ -121,6 +118,7 @@ class Daemon:
         for station in self._stations.values():
             station.recogniser.worker.collect()
         self._reloader.collect()
+        self._switchboard.serve()
         if self._reload_asked:
             self._reload_asked = False
             systemd.notify(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")

@@ -1,7 +1,8 @@
 """A sensor's model at work: results for touches, and explorations over several."""
 
+import functools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from tactiled.daemon.worker import Worker
 from tactiled.errors import ControlError
 from tactiled.inference.exploration import Exploration
 from tactiled.inference.model import Model, Prediction
+from tactiled.sensor.grasp import Sample, window_frame
 from tactiled.sensor.settings import Sensor
 from tactiled.sensor.touches import Grasped
 
@@ -44,11 +46,19 @@ class Recogniser:
         self.verdict: Verdict | None = None
         self.problem: str | None = None
         self._exploration: Exploration | None = None
+        self._foreseen: tuple[Sequence[Sample], Callable[[], Prediction]] | None = None
 
     def use(self, served: Served | None) -> None:
         if served and self.served and served.info.labels != self.served.info.labels:
             self._finish()
-        self.served, self.problem = served, None
+        self.served, self.problem, self._foreseen = served, None, None
+
+    def foresee(self, window: Sequence[Sample]) -> None:
+        """Runs the model while the grasp is still being confirmed, so that the final result is ready."""
+        if (served := self.served) and not self.worker.pending:
+            job = functools.cache(lambda: served.classify(window_frame(window)))
+            self._foreseen = window, job
+            self.worker.submit(job, lambda _: None, lambda _: None, served.quick)
 
     def on_grasp(self, grasp: Grasped, stamp: Stamp) -> None:
         served = self.served
@@ -69,7 +79,8 @@ class Recogniser:
             even = dict.fromkeys(served.info.labels, 1 / len(served.info.labels))
             done(Prediction(served.info.labels[0], 1 / len(even), False, even))
 
-        self.worker.submit(lambda: served.classify(grasp.frame()), done, failed, served.quick)
+        foreseen = self._foreseen[1] if self._foreseen and self._foreseen[0] is grasp.window else None
+        self.worker.submit(foreseen or (lambda: served.classify(grasp.frame())), done, failed, served.quick)
 
     def classify(
         self, frame: Floats, stamp: Stamp, touch: int | None, done: Callable[[Result], None], failed: Failed

@@ -8,6 +8,13 @@ from tactiled.link.stream import Sensed
 from tactiled.sensor.pressure import RestLevel
 from tactiled.sensor.settings import Sensor
 
+#: Numbers are published to three decimals, which halves a message.
+STEPS_PER_UNIT = 1000.0
+
+
+def _rounded(value: float) -> float:
+    return int(value * STEPS_PER_UNIT + 0.5) / STEPS_PER_UNIT
+
 
 class Reporter:
     def __init__(self, sensor: Sensor) -> None:
@@ -17,29 +24,23 @@ class Reporter:
         self._names = [pad.name for pad in sensor.pads] or [sensor.name]
         self._calibrated = sensor.calibration is not None
         self._taxel_mm2 = sensor.pitch_mm**2
-        self._ones = np.ones(height * width)
-        self._moments = np.column_stack([self._ones, *np.indices((height, width)).reshape(2, -1)])
+        self._per_kpa = np.full((pads, height * width), STEPS_PER_UNIT)
+        self._moments = np.column_stack(
+            [np.ones(height * width), *np.indices((height, width)).reshape(2, -1)]
+        )
         self._rest: RestLevel | None = None
         self._rest_list: list[float] = []
 
     def frame(self, stamp: Stamp, sensed: Sensed) -> Frame:
         stamped, reading = sensed
-        by_pad = reading.pressure.reshape(len(self._names), -1)
-        pads = [
-            PadLoad(
-                name,
-                round(load * self._taxel_mm2 / 1000, 4),
-                taxels * self._taxel_mm2,
-                (round(row / load, 3), round(column / load, 3)) if load else None,
-            )
-            for name, (load, row, column), taxels in zip(
-                self._names,
-                by_pad.dot(self._moments).tolist(),
-                np.sign(by_pad).dot(self._ones).tolist(),
-                strict=True,
-            )
-        ]
-        pressure = (np.rint(by_pad.ravel() * 1000) / 1000).tolist()
+        by_pad = reading.pressure.reshape(self._per_kpa.shape)
+        pressure = (np.rint(by_pad * self._per_kpa) / self._per_kpa).ravel().tolist()
+        pads, size = [], by_pad.shape[1]
+        for index, (load, row, column) in enumerate(by_pad.dot(self._moments).tolist()):
+            touched = size - pressure[index * size : (index + 1) * size].count(0.0)
+            centre = (_rounded(row / load), _rounded(column / load)) if load else None
+            force_n = _rounded(load * self._taxel_mm2 / 1000)
+            pads.append(PadLoad(self._names[index], force_n, touched * self._taxel_mm2, centre))
         return Frame(
             *stamp,
             stamped.seq,

@@ -17,12 +17,14 @@ from tactiled.daemon.station import Station
 from tactiled.errors import SettingsError
 
 log = logging.getLogger("tactiled")
+#: So that a flood of requests cannot stop the frames.
+MOST_AT_ONCE = 64
 
 
 class Switchboard:
     def __init__(self, stations: dict[str, Station]) -> None:
         self.publisher = Publisher()
-        self.handlers: dict[zmq.Socket[bytes], Callable[[], None]] = {}
+        self._handlers: dict[zmq.Socket[bytes], Callable[[], None]] = {}
         self.control = ""
         self._stations = stations
         self._context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
@@ -44,8 +46,22 @@ class Switchboard:
         if remote := settings.remote:
             allowed, zap = AllowList(Path(remote.keys)), self._context.socket(zmq.REP)
             zap.bind("inproc://zeromq.zap.01")
-            self.handlers[zap] = partial(allowed.answer, zap)
+            self._handlers[zap] = partial(allowed.answer, zap)
             self._listen(remote.listen, remote_control(remote.listen), allowed)
+
+    def descriptors(self) -> list[int]:
+        return [socket.fileno() for socket in self._handlers]
+
+    def serve(self) -> None:
+        """Handles all that is waiting.
+
+        A descriptor only signals a change, and a send can swallow the signal, so call this now and then too.
+        """
+        for socket, handler in self._handlers.items():
+            for _ in range(MOST_AT_ONCE):
+                if not socket.poll(0):
+                    break
+                handler()
 
     def close(self) -> None:
         self._context.destroy(linger=200)
@@ -53,7 +69,7 @@ class Switchboard:
 
     def _listen(self, publish: str, control: str, allowed: AllowList | None = None) -> None:
         outlet, desk = self._context.socket(zmq.XPUB), self._context.socket(zmq.ROUTER)
-        self.handlers |= {
+        self._handlers |= {
             outlet: partial(self._greet, outlet),
             desk: partial(serve_request, desk, self._stations),
         }

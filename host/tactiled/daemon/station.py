@@ -15,7 +15,7 @@ from tactiled.link.connection import Connection
 from tactiled.link.session import Down, Up
 from tactiled.link.stream import Digested, Sensed, Stream
 from tactiled.link.wiring import overload_advice
-from tactiled.sensor.touches import Ended, Grasped, Started, TouchEvent
+from tactiled.sensor.touches import Ended, Foreseen, Grasped, Started, TouchEvent
 from tactiled.wire.build_id import BUILD_ID
 from tactiled.wire.packets import Overload
 
@@ -156,6 +156,8 @@ class Station:
         for event in events:
             if isinstance(event, Grasped):
                 self.recogniser.on_grasp(event, stamp)
+            elif isinstance(event, Foreseen):
+                self.recogniser.foresee(event.window)
             elif isinstance(event, Started):
                 self._publisher.publish(Contact(*stamp, event.touch, "start"))
             else:

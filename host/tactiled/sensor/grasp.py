@@ -1,12 +1,13 @@
 """Picks the one frame that stands for a touch. Serving and training both come through here.
 
 A grasp has settled once its load has stayed within a band for `settle_s`. Its frame is then the mean
-of the last 100 ms, with spikes repaired. A touch that ends sooner gives its most loaded 100 ms.
+of 100 ms near the end of that time, with spikes repaired. A touch that ends sooner gives its most
+loaded 100 ms.
 """
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum
 
 import numpy as np
@@ -18,6 +19,8 @@ SETTLE_S = 0.6
 #: Wide enough for creep and noise, narrow enough that a closing hand leaves it.
 STEADY_BAND = 0.08
 SMOOTHING_S = 0.02
+#: The window closes this long before the grasp counts as settled, so that the model has a head start.
+HEAD_START_S = 0.05
 #: Anything shorter is a brush: it is reported, but not as a known object.
 BRIEF_S = 0.06
 #: Where the units are unknown, a touch starts at this share of its greatest load.
@@ -30,7 +33,9 @@ class Progress(Enum):
     MOVING = 0
     #: Steady for one window: worth a provisional answer.
     PAUSED = 1
-    SETTLED = 2
+    #: About to settle, with its window known.
+    RIPE = 2
+    SETTLED = 3
 
 
 class Grasp:
@@ -41,12 +46,14 @@ class Grasp:
         self._best: Sequence[Sample] = ()
         self._smooth = self._level = self._since = 0.0
         self._paused = False
+        #: The window that will stand for the grasp if it stays steady; empty until then.
+        self.ripe: Sequence[Sample] = ()
         self.settled = False
         #: The greatest mean load over a window so far.
         self.peak_load = 0.0
 
     def add(self, time: float, frame: Floats, load: float) -> Progress:
-        """PAUSED comes once a plateau and SETTLED once a touch."""
+        """PAUSED and RIPE come once a plateau, and SETTLED once a touch."""
         window = self._window
         if window:
             self._smooth += (load - self._smooth) * -math.expm1((window[-1][0] - time) / SMOOTHING_S)
@@ -62,10 +69,15 @@ class Grasp:
         if self.settled:
             return Progress.MOVING
         if abs(self._smooth - self._level) > STEADY_BAND * abs(self._level):
-            self._level, self._since, self._paused = self._smooth, time, False
+            self._level, self._since, self._paused, self.ripe = self._smooth, time, False, ()
+        ripening = not self.ripe and time - self._since >= self._settle_s - HEAD_START_S
+        if ripening:
+            self.ripe = tuple(window)
         if time - self._since >= self._settle_s:
             self.settled = True
             return Progress.SETTLED
+        if ripening:
+            return Progress.RIPE
         if time - self._since >= WINDOW_S and not self._paused:
             self._paused = True
             return Progress.PAUSED
@@ -108,8 +120,16 @@ def grasp_frame(
     flat = frames.reshape(len(frames), -1)
     loads = flat.sum(axis=1, dtype=np.float64)
     begun = loads >= RELATIVE_START * loads.max() if touch_kpa is None else flat.max(axis=1) >= touch_kpa
+    start = int(begun.argmax())
+    return settled_frame(
+        zip(times[start:].tolist(), frames[start:], loads[start:].tolist(), strict=True), settle_s
+    )
+
+
+def settled_frame(samples: Iterable[Sample], settle_s: float) -> Floats:
+    """Takes no more of `samples` than it needs."""
     grasp = Grasp(settle_s)
-    for index in range(int(begun.argmax()), len(frames)):
-        if grasp.add(float(times[index]), frames[index], float(loads[index])) is Progress.SETTLED:
-            return window_frame(grasp.latest())
+    for sample in samples:
+        if grasp.add(*sample) is Progress.SETTLED:
+            return window_frame(grasp.ripe)
     return window_frame(grasp.strongest())

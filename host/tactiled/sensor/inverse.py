@@ -5,11 +5,15 @@ drivers a taxel's share of its column is A = G / (1 + ΣG), so G = A / headroom,
 one less the column's total. Drivers of resistance r sag, and lift the idle rows: the readings are
 V = (I + rY)⁻¹ A, where Y = diag(row sums of G) − A Gᵀ is the admittance between the rows. Y depends
 on the answer, so A = V + rYV is iterated.
+
+Between frames the processor's caches go cold, and then each different part of NumPy costs ten times
+more than its arithmetic. So every operand here is a float array of one shape: masks are zeros and
+ones, constants are filled out, and sums are spread by multiplying with a matrix of ones.
 """
 
 import numpy as np
 
-from tactiled.arrays import Bools, Floats
+from tactiled.arrays import Floats
 
 #: Keeps a saturated column finite.
 LEAST_HEADROOM = 4 / 1023
@@ -20,41 +24,41 @@ TOLERANCE = 0.004
 MOST_PASSES = 60
 
 
-def invert_divider(
-    readings: Floats, sent: Bools, totals: Floats, rest: Floats, driver: float
-) -> tuple[Floats, Floats]:
-    """Returns conductance [rows, columns], `rest` where not `sent`, and each column's headroom.
-
-    `readings` must be zero where not sent.
+class Inverse:
+    """Each method takes `readings` that are zero where none was sent, and `unsent`, the rest conductance
+    there and zero elsewhere. It returns the conductances and the headroom that each taxel had.
     """
-    unsent = np.where(sent, 0.0, rest)
-    down, across = _ONES[: readings.shape[0]], _ONES[: readings.shape[1]]
-    implied = (1.0 - down.dot(readings)) / (1.0 + down.dot(unsent))
-    measured = 1.0 - totals
-    np.copyto(measured, implied, where=np.abs(measured - implied) > TORN)
-    headroom = np.maximum(measured, LEAST_HEADROOM)
-    shares = volts = readings + unsent * headroom
-    conductance = shares / headroom
-    last = 0.0
-    for _ in range(MOST_PASSES):
-        sag = conductance.dot(across) * driver
-        worst = sag[sag.argmax()]
-        if abs(worst - last) * min(worst, 1.0) < TOLERANCE * (1.0 if last else 0.01):
-            break
-        last = worst
-        lift = sag[:, None] * volts - (shares * driver).dot(conductance.T).dot(volts)
-        shares = volts + lift
-        headroom = np.maximum(measured - down.dot(lift), LEAST_HEADROOM)
+
+    def __init__(self, shape: tuple[int, int], driver: float) -> None:
+        rows, columns = shape
+        self._down, self._across = np.ones((rows, rows)), np.full((columns, columns), driver)
+        self._one, self._driver, self._least = (
+            np.full(shape, value) for value in (1.0, driver, LEAST_HEADROOM)
+        )
+
+    def of_divider(self, readings: Floats, unsent: Floats, totals: Floats) -> tuple[Floats, Floats]:
+        one, down = self._one, self._down
+        measured = one - totals
+        disagreement = (one - down.dot(readings)) / (one + down.dot(unsent)) - measured
+        if max(map(abs, disagreement[0].tolist())) > TORN:
+            measured = measured + disagreement * (np.abs(disagreement) > TORN)
+        headroom = np.maximum(measured, self._least)
+        shares = volts = readings + unsent * headroom
         conductance = shares / headroom
-    return np.where(sent, conductance, rest), headroom
+        last = 0.0
+        for _ in range(MOST_PASSES):
+            sag = conductance.dot(self._across)
+            worst = sag.item(sag.argmax())
+            if abs(worst - last) * min(worst, 1.0) < TOLERANCE * (1.0 if last else 0.01):
+                break
+            last = worst
+            lift = sag * volts - (shares * self._driver).dot(conductance.T).dot(volts)
+            shares = volts + lift
+            headroom = np.maximum(measured - down.dot(lift), self._least)
+            conductance = shares / headroom
+        return conductance, headroom
 
-
-def invert_amplifier(readings: Floats, sent: Bools, rest: Floats, driver: float) -> tuple[Floats, Floats]:
-    """The same for columns held at ground by an amplifier: only the selected row's sag is left."""
-    volts = np.where(sent, readings, rest)
-    row_volts = np.maximum(1.0 - driver * volts.sum(axis=1, keepdims=True), LEAST_HEADROOM)
-    return np.where(sent, volts / row_volts, rest), _ONES[: readings.shape[1]]
-
-
-# Summing by a dot product is several times quicker than `sum` on arrays this small.
-_ONES = np.ones(64)
+    def of_amplifier(self, readings: Floats, unsent: Floats) -> tuple[Floats, Floats]:
+        """With the columns held at ground, only the selected row's sag is left."""
+        volts = readings + unsent
+        return volts / np.maximum(self._one - volts.dot(self._across), self._least), self._one

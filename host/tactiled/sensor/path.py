@@ -27,6 +27,7 @@ class SignalPath:
         self.sensor = sensor
         self.converter = Converter(sensor)
         self.touches = TouchDetector(sensor.touch_kpa, sensor.settle_s, touches_so_far)
+        self._ones = np.ones(sensor.shape).ravel()
         self._rest: RestTracker | None = None
         self._learning: list[Scan] | None = []
         self._lowest_rest_ohm: float | None = sensor.lowest_rest_ohm
@@ -43,7 +44,7 @@ class SignalPath:
 
     def read(self, scan: Scan) -> Reading | None:
         """None until the first rest level is known."""
-        if self._learning is not None and scan.whole.all():
+        if self._learning is not None and all(scan.whole):
             self._learning.append(scan)
             if len(self._learning) == LEARNING_SCANS:
                 level = learn_rest(self._learning, self.converter, self._lowest_rest_ohm)
@@ -58,7 +59,7 @@ class SignalPath:
     def digest(self, time: float, scan: Scan, reading: Reading) -> list[TouchEvent]:
         if self._rest is None or self._learning is not None:
             return []
-        events = self.touches.update(time, reading.pressure, float(np.add.reduce(reading.pressure, None)))
+        events = self.touches.update(time, reading.pressure, float(reading.pressure.ravel().dot(self._ones)))
         if events and isinstance(events[-1], Ended):
             self._rest.absorb(reading.solved)
         self._rest.follow(time, scan, reading.solved, touched=self.touches.touch is not None)

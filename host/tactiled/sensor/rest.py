@@ -54,14 +54,14 @@ class RestTracker:
 
     def follow(self, time: float, scan: Scan, solved: Solved, touched: bool) -> None:
         """Uses the columns that came whole: the others hold only what exceeded a threshold."""
-        for column, whole in enumerate(scan.whole.tolist()):
+        for column, whole in enumerate(scan.whole):
             if whole and (waited_s := abs(time - self._followed_at[column])) > 0.1:
                 self._followed_at[column] = time
                 self._follow_column(column, min(waited_s, 0.5), solved, touched)
 
     def _follow_column(self, column: int, waited_s: float, solved: Solved, touched: bool) -> None:
         # In plain floats: on so few taxels, NumPy's calls would cost more than the sums.
-        per_count = float(solved.microsiemens_per_count[column])
+        per_count = solved.microsiemens_per_count.item(column)
         noise = NOISE_DEVIATIONS * self.level.noise_counts * per_count
         # A loaded column measures more coarsely, and so counts for less.
         weight = self._per_count / per_count * waited_s / FOLLOW_S

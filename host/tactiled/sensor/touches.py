@@ -33,13 +33,19 @@ class Grasped(NamedTuple):
         return window_frame(self.window)
 
 
+class Foreseen(NamedTuple):
+    """The window that the final grasp will have, unless the load moves first."""
+
+    window: Sequence[Sample]
+
+
 class Ended(NamedTuple):
     touch: int
     reason: Reason
     brief: bool
 
 
-TouchEvent = Started | Grasped | Ended
+TouchEvent = Started | Foreseen | Grasped | Ended
 
 
 class TouchDetector:
@@ -70,9 +76,14 @@ class TouchDetector:
             self._grasp.add(time, frame, load)
             return [Started(self.count)]
         events: list[TouchEvent] = []
-        if grasp.add(time, frame, load) is not Progress.MOVING:
-            events.append(Grasped(self.count, grasp.latest(), final=grasp.settled))
+        progress = grasp.add(time, frame, load)
+        if progress is Progress.RIPE:
+            events.append(Foreseen(grasp.ripe))
+        elif progress is not Progress.MOVING:
+            events.append(Grasped(self.count, grasp.ripe if grasp.settled else grasp.latest(), grasp.settled))
         lifted_s = self._held_for(time, self._lifted(grasp, frame, load, peak))
+        if lifted_s == 0 and not grasp.settled:
+            events.append(Foreseen(grasp.strongest()))
         if lifted_s >= RELEASE_S:
             events += self.end("released", whole=time - lifted_s - self._started >= BRIEF_S)
         return events

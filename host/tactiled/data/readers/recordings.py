@@ -12,7 +12,7 @@ from tactiled.data.options import DataOptions
 from tactiled.data.recording import Touch, read_scans, read_session, read_touches
 from tactiled.data.sources import Source
 from tactiled.errors import DataError
-from tactiled.sensor.grasp import Grasp, Progress, window_frame
+from tactiled.sensor.grasp import settled_frame
 from tactiled.sensor.pressure import Converter, RestLevel
 from tactiled.sensor.settings import Sensor, load_sensor
 from tactiled.sensor.signature import Signature
@@ -55,12 +55,12 @@ class Recomputed:
             )
 
     def grasp(self, number: int, touch: Touch) -> Floats:
-        grasp = Grasp(self.sensor.settle_s)
-        for times, frames in self.parts(number, touch):
-            for time, frame in zip(times.tolist(), frames, strict=True):
-                if grasp.add(time, frame, float(np.add.reduce(frame, None))) is Progress.SETTLED:
-                    return window_frame(grasp.latest())
-        return window_frame(grasp.strongest())
+        samples = (
+            (time, frame, float(frame.sum()))
+            for times, frames in self.parts(number, touch)
+            for time, frame in zip(times.tolist(), frames, strict=True)
+        )
+        return settled_frame(samples, self.sensor.settle_s)
 
     def dataset(self, number: int, touch: Touch, frames: Floats, times: Floats) -> Dataset:
         return Dataset(

@@ -51,7 +51,8 @@ def measure_loads(board: DirectBoard, area_mm2: float | None) -> Iterator[list[M
         solved = converter.solve(counts, totals, rest)
         added = solved.microsiemens - rest.microsiemens
         clear = added > NOISE_DEVIATIONS * rest.noise_counts * solved.microsiemens_per_count
-        return converter.layout.arrange(added * clear * ~solved.saturated_columns)
+        clear[:, solved.saturated_columns] = False
+        return converter.layout.arrange(added * clear)
 
     while True:
         try:
