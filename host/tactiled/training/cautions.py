@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.stats import binom
-from sklearn.neighbors import KNeighborsClassifier
+from scipy.special import bdtrc
 
 from tactiled.arrays import Floats
 from tactiled.data.dataset import Dataset
@@ -45,10 +44,13 @@ def _accuracy_at_rest(rest: Floats, task: Task) -> tuple[float, float] | None:
     """
     flat = np.nan_to_num(rest.reshape(len(rest), -1))
     right = tested = 0
+    # Here, because it takes a second to load and most data has no resting frames.
+    from sklearn.neighbors import KNeighborsClassifier
+
     for train, test in task.folds(5):
         test = test[:: -(-len(test) // MOST_RESTS_TESTED)]
         nearest = KNeighborsClassifier(1, algorithm="brute").fit(flat[train], task.classes[train])
         right += int((nearest.predict(flat[test]) == task.classes[test]).sum())
         tested += len(test)
     chance = np.bincount(task.classes).max() / len(task)
-    return (right / tested, chance) if tested and binom.sf(right - 1, tested, chance) < SIGNIFICANCE else None
+    return (right / tested, chance) if tested and bdtrc(right - 1, tested, chance) < SIGNIFICANCE else None
