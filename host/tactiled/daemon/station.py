@@ -142,9 +142,9 @@ class Station:
 
     def _on_digested(self, digested: Digested) -> None:
         sensed, events = digested
-        ended = events.pop() if events and isinstance(events[-1], Ended) else None
+        ended = events[-1] if events and isinstance(events[-1], Ended) else None
         if events:
-            self._on_touch(events, self.stamp(sensed))
+            self._on_touch(events[:-1] if ended else events, self.stamp(sensed))
         # A touch's raw frames lie between its start and its end, which is what a recorder relies on.
         if self._publisher.wants("raw", self.name):
             touch = ended.touch if ended else self.stream.path.touches.touch

@@ -42,11 +42,11 @@ def _accuracy_at_rest(rest: Floats, task: Task) -> tuple[float, float] | None:
 
     Drift makes neighbours in time look alike, which is what a nearest neighbour finds.
     """
-    flat = np.nan_to_num(rest.reshape(len(rest), -1))
-    right = tested = 0
     # Here, because it takes a second to load and most data has no resting frames.
     from sklearn.neighbors import KNeighborsClassifier
 
+    flat = np.nan_to_num(rest.reshape(len(rest), -1))
+    right = tested = 0
     for train, test in task.folds(5):
         test = test[:: -(-len(test) // MOST_RESTS_TESTED)]
         nearest = KNeighborsClassifier(1, algorithm="brute").fit(flat[train], task.classes[train])
