@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# The firmware's toolchain, the simulated chip, and what the browser, service and example tests run.
-DEBIAN := gcc-avr avr-libc arduino-core-avr avrdude gcc g++ libsimavr-dev libelf-dev libzmq3-dev libcjson-dev \
+TOOLCHAIN := gcc-avr avr-libc arduino-core-avr avrdude
+# Also the simulated chip, the linter, and what the browser, service and example tests run.
+DEBIAN := $(TOOLCHAIN) gcc g++ libsimavr-dev libelf-dev libzmq3-dev libcjson-dev \
 	chromium nodejs npm systemd clang clang-tidy libclang-rt-dev
 
 .PHONY: demo test lint firmware benchmark faults system
@@ -24,6 +25,7 @@ lint: system .venv/dev
 	clang-tidy --quiet host/tactiled/emulator/simavr/*.c examples/*.c --
 
 firmware: .venv/base
+	@! command -v apt-get >/dev/null || $(MAKE) --no-print-directory system DEBIAN='$(TOOLCHAIN)'
 	$(BIN)/python firmware/build.py
 
 benchmark: system .venv/dev firmware
