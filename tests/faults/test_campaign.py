@@ -19,8 +19,6 @@ both = pytest.mark.parametrize("chip", [False, True], ids=["emulator", "chip"])
 
 def test_no_damaged_frame_is_delivered_wrong_and_every_loss_is_counted():
     session = Session(setup := wiring.configuration(Sensor()), 500_000, 0)
-    session.feed(encode(packets.Hello(packets.VERSION, 0, 0, 0, 0, 0, 0)), 0)
-    session.feed(encode(packets.Ack(1, 0)), 0)
     chance, rng, total = random.Random(11), np.random.default_rng(11), 1_000_000 if LONG else 20_000
     shape = (setup.rows, setup.columns)
     pictures = [
@@ -30,6 +28,8 @@ def test_no_damaged_frame_is_delivered_wrong_and_every_loss_is_counted():
     bodies = [encode_frame(0, 0, 0, counts, counts.clip(0).sum(axis=0) % 1024)[7:] for counts in pictures]
     # Both counters wrap early on.
     first_seq, first_us, delivered = 60_000, 2**32 - 5_000_000, []
+    session.feed(encode(packets.Hello(packets.VERSION, 0, first_us, 0, 0, 0, 0)), 0)
+    session.feed(encode(packets.Ack(1, 0)), 0)
     frames = total * 11 // 10 + 1
     for index in range(frames):
         head = packets.FrameHead.LAYOUT.pack(
@@ -49,7 +49,7 @@ def test_no_damaged_frame_is_delivered_wrong_and_every_loss_is_counted():
 
 
 @both
-@pytest.mark.parametrize("seed", range(20 if LONG else 1))
+@pytest.mark.parametrize("seed", range(20) if LONG else [2])
 def test_frames_are_right_through_any_mix_of_faults_and_back_within_a_second(chip, seed):
     chance, truth = random.Random(seed), thing()
     loop = Loopback(make_stand(chip=chip, seed=seed)).settle()

@@ -21,8 +21,18 @@ def test_scan_times_follow_a_drifting_board_through_jitter_and_a_stall(drift):
 
 def test_counters_wrap():
     sequence = Sequence()
-    assert sequence.advance(65534, 2**32 - 2000) == 0
-    assert sequence.advance(1, 4000) == 2
+    sequence.note_clock(2**32 - 3000, 0)
+    assert sequence.advance(65534, 2**32 - 2000, 0) == 0
+    assert sequence.advance(1, 4000, 0) == 2
+    sequence.note_clock(4000, 0)
     assert (sequence.seq, sequence.time_us) == (65537, 2**32 + 4000)
-    assert sequence.advance(1, 4000) is None
-    assert sequence.advance(65534, 2**32 - 2000) is None
+    assert sequence.advance(1, 4000, 0) is None
+    assert sequence.advance(65534, 2**32 - 2000, 0) is None
+
+
+def test_a_frame_from_before_a_reset_is_old_though_its_time_is_later():
+    sequence = Sequence()
+    sequence.note_clock(100_000, 50.0)
+    assert sequence.advance(900, 9_000_000, 50.1) is None
+    assert sequence.advance(0, 150_000, 50.1) == 0
+    assert sequence.advance(900, 9_000_000, 59.0) == 899

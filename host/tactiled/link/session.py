@@ -146,7 +146,9 @@ class Session:
             return None
         rows, columns = self._configure.rows, self._configure.columns
         lost = (
-            self._sequence.advance(scan.seq, scan.time_us) if scan.counts.shape == (rows, columns) else None
+            self._sequence.advance(scan.seq, scan.time_us, now)
+            if scan.counts.shape == (rows, columns)
+            else None
         )
         if lost is None:
             self.counters.repeated += 1
@@ -156,9 +158,9 @@ class Session:
         device_time = self._sequence.time_us / 1e6
         samples = columns + rows * (columns - scan.totals.tolist().count(-1))
         transit_s = samples * self._sample_s + scan.size_bytes * 10 / self.baud
-        return Stamped(
-            scan, self._sequence.seq, device_time, self._clock.host_time(device_time, now - transit_s)
-        )
+        host_time = self._clock.host_time(device_time, now - transit_s)
+        self._sequence.note_clock(scan.time_us, host_time)
+        return Stamped(scan, self._sequence.seq, device_time, host_time)
 
     def _on_packet(self, packet: object, now: float) -> Event | None:
         if isinstance(packet, Foreign):
@@ -175,7 +177,7 @@ class Session:
         if isinstance(packet, Hello):
             return self._on_hello(packet, now)
         if isinstance(packet, Ack) and self._under_way and packet.tag == self._tag:
-            self._under_way, self.heard_at = False, now
+            self._under_way = False
             return self._on_ack(self._queue.popleft(), packet.verdict)
         if isinstance(packet, packets.Pattern):
             self._patterns += 1
@@ -198,6 +200,7 @@ class Session:
             self.run, self._sequence, self._clock = secrets.token_hex(6), Sequence(), Clock()
             self._silences = 0
         self.hello, self.state, self.heard_at, self._answerable = hello, State.GREETING, now, True
+        self._sequence.note_clock(hello.time_us, now)
         if hello.rows:
             self.command(packets.Release(0))
         self._fast_asked = self._try_fast
