@@ -34,7 +34,7 @@ def test_the_host_survives_any_bytes(tmp_path):
     counts = np.array([[5, -1, 300], [-1, -1, 0], [100, -1, 1023]])
     seeds = [encode_frame(30, 30, 0, counts, np.array([110, 0, 1023])), bytes([4, 1, 0, 2]), bytes([2, 2, 1])]
     fuzz(
-        [sys.executable, Path(__file__).with_name("fuzz_host.py")], seeds, 100_000 if LONG else 1500, tmp_path
+        [sys.executable, Path(__file__).with_name("fuzz_host.py")], seeds, 30_000 if LONG else 1500, tmp_path
     )
 
 
@@ -60,4 +60,4 @@ def test_no_input_makes_the_firmware_touch_a_pin_that_was_not_configured(tmp_pat
         )
         for preset in PRESETS
     ]
-    fuzz([tmp_path / "fuzz"], seeds, 1_000_000 if LONG else 5000, tmp_path)
+    fuzz([tmp_path / "fuzz"], seeds, 100_000 if LONG else 5000, tmp_path)

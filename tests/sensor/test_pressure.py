@@ -24,6 +24,28 @@ def test_without_noise_the_inverse_undoes_the_circuit(settings):
         assert relative_error(seen[0], kpa) < 0.01
 
 
+def test_a_shorted_taxel_or_a_stuck_column_spoils_only_its_own_column():
+    sensor, kpa = Sensor(), spots((slice(3, 8), slice(2, 6), 60))[0]
+    siemens = kpa**0.97 / 228_000
+    siemens[5, 10] = 1
+    counts = solve_circuit(sensor, siemens).transfer * 1023
+    totals = counts.sum(axis=0)
+    counts[:, 14] = totals[14] = 1023
+    converter, rest = Converter(sensor), RestLevel(np.zeros((16, 16)))
+    solved = converter.solve(counts.round(), totals.round(), rest)
+    assert solved.saturated_columns == [10, 14]
+    assert relative_error(converter.pressure_of(solved, rest)[0, :, :10], kpa[:, :10]) < 0.03
+
+
+@pytest.mark.parametrize("series_ohm", [0, 1000])
+def test_any_counts_give_finite_pressures(series_ohm):
+    converter, rng = Converter(Sensor(series_ohm=series_ohm)), np.random.default_rng(4)
+    for _ in range(200):
+        counts = np.where(rng.random((16, 16)) < rng.random() ** 3, rng.integers(0, 1024, (16, 16)), -1)
+        seen = converter.pressure(counts, rng.integers(0, 1024, 16), RestLevel(rng.random((16, 16)) * 100))
+        assert np.isfinite(seen).all()
+
+
 def test_a_saturated_column_is_flagged():
     loop = Loopback(make_stand(Sensor(sense_ohm=10_000))).settle()
     loop.stand.hand.hold(spots((slice(0, 16), 3, 200), (2, 9, 50)))

@@ -45,8 +45,12 @@ class Inverse:
         headroom = np.maximum(measured, self._least)
         shares = volts = readings + unsent * headroom
         conductance = shares / headroom
+        # A column at full scale says nothing of its load, and may be stuck: it must not sway the others.
+        blind = [column for column, left in enumerate(measured[0].tolist()) if left <= LEAST_HEADROOM]
         last = 0.0
         for _ in range(MOST_PASSES):
+            if blind:
+                conductance[:, blind] = 0
             sag = conductance.dot(self._across)
             worst = sag.item(sag.argmax())
             if abs(worst - last) * min(worst, 1.0) < TOLERANCE * (1.0 if last else 0.01):
@@ -55,8 +59,11 @@ class Inverse:
             lift = sag * volts - (shares * self._driver).dot(conductance.T).dot(volts)
             shares = volts + lift
             headroom = np.maximum(measured - down.dot(lift), self._least)
+            if worst > 0.5:
+                # No share is over the whole. Unchecked, a shorted taxel would make this run away.
+                shares = np.clip(shares, -headroom, one - headroom)
             conductance = shares / headroom
-        return conductance, headroom
+        return shares / headroom if blind else conductance, headroom
 
     def of_amplifier(self, readings: Floats, unsent: Floats) -> tuple[Floats, Floats]:
         """With the columns held at ground, only the selected row's sag is left."""
