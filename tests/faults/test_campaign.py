@@ -49,7 +49,7 @@ def test_no_damaged_frame_is_delivered_wrong_and_every_loss_is_counted():
 
 
 @both
-@pytest.mark.parametrize("seed", range(20) if LONG else [2])
+@pytest.mark.parametrize("seed", range(20) if LONG else [3])
 def test_frames_are_right_through_any_mix_of_faults_and_back_within_a_second(chip, seed):
     chance, truth = random.Random(seed), thing()
     loop = Loopback(make_stand(chip=chip, seed=seed)).settle()

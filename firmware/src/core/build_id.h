@@ -2,4 +2,4 @@
 #pragma once
 #include <stdint.h>
 
-constexpr uint32_t BUILD_ID = 0xCB532F82;
+constexpr uint32_t BUILD_ID = 0x70391C71;

@@ -1,5 +1,7 @@
 """Unwraps the board's frame counter and clock, and tells new frames from replayed ones."""
 
+import math
+
 SEQ_WRAP = 1 << 16
 TIME_WRAP = 1 << 32
 #: A board that was last heard longer ago than this by its own clock is taken to have reset.
@@ -12,7 +14,10 @@ SLACK_US = 250_000
 class Sequence:
     def __init__(self) -> None:
         self.seq = self.time_us = -1
-        self._known_us, self._known_at = 0, 0.0
+        self.trust_next()
+
+    def trust_next(self) -> None:
+        self._known_us, self._known_at = 0, -math.inf
 
     def note_clock(self, time_us: int, host_time: float) -> None:
         """What the board's clock read at a time of the host's."""
@@ -27,7 +32,7 @@ class Sequence:
             self.seq, self.time_us = seq, time_us
             return 0
         elapsed_us, step = (time_us - self.time_us) % TIME_WRAP, (seq - self.seq) % SEQ_WRAP
-        if not (elapsed_us and step):
+        if not (0 < elapsed_us < LONGEST_GAP_US and step):
             return None
         self.seq += step
         self.time_us += elapsed_us

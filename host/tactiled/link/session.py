@@ -170,10 +170,10 @@ class Session:
             )
             self.heard_at = now
             return None if self.state is State.LISTENING else self._drop(self.refusal)
-        self._answerable = True
         # While streaming only news counts, so that a bridge stuck replaying old packets is a silence.
         if self.state is not State.STREAMING or isinstance(packet, Overload):
             self.heard_at = now
+        self._answerable = now - self.heard_at < PING_S
         if isinstance(packet, Hello):
             return self._on_hello(packet, now)
         if isinstance(packet, Ack) and self._under_way and packet.tag == self._tag:
@@ -200,7 +200,6 @@ class Session:
             self.run, self._sequence, self._clock = secrets.token_hex(6), Sequence(), Clock()
             self._silences = 0
         self.hello, self.state, self.heard_at, self._answerable = hello, State.GREETING, now, True
-        self._sequence.note_clock(hello.time_us, now)
         if hello.rows:
             self.command(packets.Release(0))
         self._fast_asked = self._try_fast
@@ -225,6 +224,8 @@ class Session:
             self.command(self._configure if self._try_fast else packets.SetSpeed(0, OPENING_BAUD))
         elif isinstance(command, Configure) and self.hello:
             self.state, self.refusal = State.STREAMING, None
+            # The hello may have been a replay. The frame that follows this answer is not.
+            self._sequence.trust_next()
             return Up(self.hello)
         return None
 

@@ -1,3 +1,3 @@
 """The CRC-32 of the firmware's sources, from `python -m protocol.generate`. Do not edit."""
 
-BUILD_ID = 0xCB532F82
+BUILD_ID = 0x70391C71
